@@ -1,0 +1,4 @@
+package adapter
+
+// API is what suite api certifies.
+type API struct{}

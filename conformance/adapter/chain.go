@@ -1,0 +1,4 @@
+package adapter
+
+// Chain is what suite chain certifies.
+type Chain struct{}

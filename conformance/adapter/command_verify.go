@@ -1,0 +1,29 @@
+package adapter
+
+import (
+	"bytes"
+	"context"
+)
+
+// VerifyEpisode runs `COMMAND verify-episode DIR --json`, or the template with
+// {dir} filled in. If no report is printed, the exit code gives the outcome.
+func (c Command) VerifyEpisode(ctx context.Context, dir string) (Report, error) {
+	out, err := c.run(ctx, c.argv([]string{"verify-episode", dir, "--json"}, "{dir}", dir), nil)
+	if err == nil {
+		err = out.crash()
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Outcome: outcomes[out.code]}
+	if !c.ExitCodeOnly && bytes.Contains(out.stdout, []byte(`"outcome"`)) {
+		if err := report.UnmarshalJSON(out.stdout); err != nil {
+			return Report{}, out.errorf("its standard output must be one JSON report and nothing else, but it starts %.60q: %v", out.stdout, err)
+		}
+		if report.Outcome != outcomes[out.code] {
+			return Report{}, out.errorf("its report says %s, but its exit code %d says %s", report.Outcome, out.code, outcomes[out.code])
+		}
+	}
+	report.Stderr = out.stderr
+	return report, nil
+}

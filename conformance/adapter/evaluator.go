@@ -1,0 +1,4 @@
+package adapter
+
+// Evaluator is what suite publish certifies.
+type Evaluator interface{}

@@ -1,0 +1,4 @@
+package adapter
+
+// Packet is what suite packet certifies.
+type Packet struct{}
