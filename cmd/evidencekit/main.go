@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	addVerifierFlags(root)
 	root.AddCommand(evaluationCommands()...)
 	root.AddCommand(chainCommands()...)
 	root.AddCommand(packetCommands()...)

@@ -66,7 +66,7 @@ type wireReport struct {
 	Outcome   Outcome `json:"outcome"`
 	EpisodeID *string `json:"episode_id"`
 	Checks    struct {
-		Named   map[string]Check  `json:",inline"`
+		Named   map[string]Check  `json:",embed"`
 		Signals map[string]Signal `json:"signals,omitempty"`
 	} `json:"checks"`
 	Facts Facts `json:"execution_facts"`

@@ -17,6 +17,7 @@ type Host struct {
 
 // Implementation starts the parts of the reference that the named suites judge.
 func (h Host) Implementation(suites []string) (impl adapter.Implementation, stop func(), err error) {
+	impl = h.episode()
 	var stops []func()
 	stop = func() {
 		for _, one := range stops {

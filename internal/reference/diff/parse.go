@@ -1,0 +1,159 @@
+// Package diff applies a unified diff as the episode format does: no fuzz, no
+// offset, and with the quirks that the original's implementation string promises.
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/evidencekit/evidencekit/internal/reference/episode"
+)
+
+// ErrRejected is wrapped by the error of a diff that is malformed or does not fit.
+var ErrRejected = errors.New("the patch does not apply")
+
+func rejectf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrRejected, fmt.Sprintf(format, args...))
+}
+
+// Section is the part of a diff that concerns one file.
+type Section struct {
+	Path             string
+	Creates, Deletes bool
+	Hunks            []Hunk
+	// NoFinalLF is set by a `\` line after a context or added line.
+	NoFinalLF bool
+}
+
+// Hunk is one run of changes.
+type Hunk struct {
+	Start int
+	// Lines keep their first character: ' ', '-' or '+'.
+	Lines []string
+}
+
+type parser struct{ rest []string }
+
+func (p *parser) at(prefix string) bool {
+	return len(p.rest) > 0 && strings.HasPrefix(p.rest[0], prefix)
+}
+
+func (p *parser) take() string {
+	line := p.rest[0]
+	p.rest = p.rest[1:]
+	return line
+}
+
+// Parse splits a diff into its sections. Text with no header is a diff that changes nothing.
+func Parse(text string) ([]Section, error) {
+	var sections []Section
+	seen := map[string]bool{}
+	for p := (parser{strings.Split(text, "\n")}); len(p.rest) > 0; {
+		if !p.at("--- ") {
+			p.take()
+			continue
+		}
+		section, err := p.section()
+		if err != nil {
+			return nil, err
+		}
+		if seen[section.Path] {
+			return nil, rejectf("%q has two sections", section.Path)
+		}
+		seen[section.Path] = true
+		sections = append(sections, section)
+	}
+	return sections, nil
+}
+
+func (p *parser) section() (Section, error) {
+	from, err := headerPath(p.take(), "--- a/")
+	if err != nil {
+		return Section{}, err
+	}
+	if !p.at("+++ ") {
+		return Section{}, rejectf("no +++ line follows the --- line")
+	}
+	to, err := headerPath(p.take(), "+++ b/")
+	if err != nil {
+		return Section{}, err
+	}
+	s := Section{Path: max(from, to), Creates: from == "", Deletes: to == ""}
+	if s.Path == "" || from != to && !s.Creates && !s.Deletes {
+		return s, rejectf("the headers name %q and %q, not one file", from, to)
+	}
+	for p.at("@@") {
+		if err := p.hunk(&s); err != nil {
+			return s, err
+		}
+	}
+	if len(s.Hunks) == 0 {
+		return s, rejectf("%q has no hunk", s.Path)
+	}
+	if len(p.rest) > 0 && p.rest[0] != "" && !p.at("--- ") {
+		return s, rejectf("%q follows the last hunk of %q", p.rest[0], s.Path)
+	}
+	return s, nil
+}
+
+// headerPath is empty for /dev/null.
+func headerPath(line, prefix string) (string, error) {
+	if line[len("--- "):] == "/dev/null" {
+		return "", nil
+	}
+	name, ok := strings.CutPrefix(line, prefix)
+	runes := []rune(line)
+	if !ok || strings.Contains(name, "\t") || episode.Blank(string(runes[len(runes)-1])) {
+		return "", rejectf("the header %q is not %sPATH", line, prefix)
+	}
+	path, err := episode.SafePath(name)
+	if err != nil {
+		return "", rejectf("%v", err)
+	}
+	return path, nil
+}
+
+var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+})
+
+func (p *parser) hunk(s *Section) error {
+	header := p.take()
+	numbers := hunkHeader().FindStringSubmatch(header)
+	if numbers == nil {
+		return rejectf("%q is not a hunk header", header)
+	}
+	hunk := Hunk{Start: count(numbers[1])}
+	before, after := count(numbers[2]), count(numbers[3])
+	for before > 0 || after > 0 || p.at(`\`) {
+		switch {
+		case p.at(`\`):
+			p.take()
+			s.NoFinalLF = s.NoFinalLF || len(hunk.Lines) > 0 && hunk.Lines[len(hunk.Lines)-1][0] != '-'
+			continue
+		case p.at(" ") && before > 0 && after > 0:
+			before, after = before-1, after-1
+		case p.at("-") && before > 0:
+			before--
+		case p.at("+") && after > 0:
+			after--
+		default:
+			return rejectf("the body of %q does not meet its counts", header)
+		}
+		hunk.Lines = append(hunk.Lines, p.take())
+	}
+	s.Hunks = append(s.Hunks, hunk)
+	return nil
+}
+
+func count(digits string) int {
+	if digits == "" {
+		return 1
+	}
+	n, _ := strconv.Atoi(digits) // Clamped, which lies past the end of any file.
+	return n
+}

@@ -1,0 +1,98 @@
+// Package tree reads a directory that a stranger made: it never follows a
+// symlink inside it, and never opens anything but a regular file.
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+)
+
+// MaxFiles bounds the nodes of a tree, its directories aside.
+const MaxFiles = 1_000_000
+
+// ErrLimit is wrapped by the error of a tree or file that is too large to judge.
+var ErrLimit = errors.New("limit exceeded")
+
+// Nodes maps each slash-separated path in a tree to its type, which is 0 for a regular file.
+type Nodes map[string]fs.FileMode
+
+// Walk lists everything below the root.
+func (r *Root) Walk() (Nodes, error) {
+	nodes, files := make(Nodes, 32), 0
+	for pending := []string{""}; len(pending) > 0; {
+		prefix := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		entries, err := os.ReadDir(r.dir + "/" + prefix)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			name := prefix + entry.Name()
+			nodes[name] = entry.Type()
+			if entry.IsDir() {
+				pending = append(pending, name+"/")
+			} else if files++; files > MaxFiles {
+				return nil, fmt.Errorf("%w: the tree holds more than %d files", ErrLimit, MaxFiles)
+			}
+		}
+	}
+	return nodes, nil
+}
+
+// Require says why name is not a node of the wanted type, reached without a symlink.
+func (n Nodes) Require(name string, want fs.FileMode) error {
+	if kind, ok := n[name]; ok {
+		if kind != want {
+			return fmt.Errorf("%q is %s, not %s", name, Describe(kind), Describe(want))
+		}
+		return nil
+	}
+	for parent := path.Dir(name); parent != "." && parent != "/"; parent = path.Dir(parent) {
+		if kind, ok := n[parent]; ok && !kind.IsDir() {
+			return fmt.Errorf("%q lies behind %q, which is %s", name, parent, Describe(kind))
+		}
+	}
+	return fmt.Errorf("%q is missing", name)
+}
+
+// Describe names a type of node, with its article.
+func Describe(kind fs.FileMode) string {
+	switch {
+	case kind.IsRegular():
+		return "a regular file"
+	case kind.IsDir():
+		return "a directory"
+	case kind&fs.ModeSymlink != 0:
+		return "a symlink"
+	case kind&fs.ModeNamedPipe != 0:
+		return "a FIFO"
+	case kind&fs.ModeSocket != 0:
+		return "a socket"
+	case kind&fs.ModeDevice != 0:
+		return "a device"
+	}
+	return "a special file"
+}
+
+// ReadFile reads a whole regular file of at most limit bytes.
+func (r *Root) ReadFile(name string, limit int64) ([]byte, error) {
+	file, err := r.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	if file.Size > limit {
+		return nil, fmt.Errorf("%w: %q is larger than %d MiB", ErrLimit, name, limit>>20)
+	}
+	data := make([]byte, file.Size)
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+var errNotRegular = errors.New("not a regular file")
