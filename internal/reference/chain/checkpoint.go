@@ -159,7 +159,7 @@ func readLines(path string) ([]string, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	content, err := io.ReadAll(io.LimitReader(text(file), maxNoteBytes+1))
+	content, err := io.ReadAll(io.LimitReader(Text(file), maxNoteBytes+1))
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func readRecordFile(path string) (entry, error) {
 		return entry{}, err
 	}
 	defer func() { _ = file.Close() }()
-	r, start := bufio.NewReader(text(file)), position{line: 1}
+	r, start := bufio.NewReader(Text(file)), position{line: 1}
 	if _, err := start.skipSpace(r); err != nil && !errors.Is(err, io.EOF) {
 		return entry{}, err
 	}

@@ -36,8 +36,8 @@ type Record struct {
 	Verdict Verdict
 	Score   float64
 
-	// Completions, GroundTruth and Prompt are members of input, and Result is one of Evidence.
-	Completions, GroundTruth, Prompt, Evidence, Result jsontext.Value
+	// Completions, GroundTruth and Prompt are members of Input, and Result is one of Evidence.
+	Input, Completions, GroundTruth, Prompt, Evidence, Result jsontext.Value
 	// JSON is the whole record, unknown fields included.
 	JSON jsontext.Value
 	// Span is where a Log holds it.
@@ -142,7 +142,8 @@ func (r *Record) fill(f fields) (err error) {
 	r.ID = text("id", f.id.value)
 	r.VerifierID = text("verifier_id", f.verifierID.value)
 	r.VerifierVersion = text("verifier_version", f.verifierVersion.value)
-	r.Timestamp, r.Verdict, r.Evidence = unquote(f.timestamp.value), Verdict(unquote(f.verdict.value)), f.evidence.value
+	r.Timestamp, r.Verdict = unquote(f.timestamp.value), Verdict(unquote(f.verdict.value))
+	r.Input, r.Evidence = f.input.value, f.evidence.value
 	need(isTime(r.Timestamp), "timestamp", "an RFC 3339 time with its offset, such as 2026-01-31T09:30:00Z", f.timestamp.value)
 	need(r.Verdict.Valid(), "verdict", "PASS, FAIL, ERROR or UNVERIFIABLE", f.verdict.value)
 	r.Score, _ = strconv.ParseFloat(string(f.score.value), 64)

@@ -31,15 +31,15 @@ type entry struct {
 // source yields entries in chain order. An error is a failure to read.
 type source = iter.Seq2[entry, error]
 
-// text reads past a byte order mark.
-func text(r io.Reader) io.Reader {
+// Text reads past a byte order mark.
+func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // entries reads JSON Lines or one JSON array.
 func entries(r io.Reader, file string) source {
 	return func(yield func(entry, error) bool) {
-		buffered := bufio.NewReaderSize(text(bufio.NewReaderSize(r, readBuffer)), readBuffer)
+		buffered := bufio.NewReaderSize(Text(bufio.NewReaderSize(r, readBuffer)), readBuffer)
 		start := position{line: 1}
 		first, err := start.skipSpace(buffered)
 		switch {
