@@ -1,0 +1,1 @@
+grep -x yes word.txt
