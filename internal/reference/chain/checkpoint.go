@@ -91,8 +91,13 @@ func ReadVerifier(path string) (note.Verifier, error) {
 // Sign verifies the chain at path and gives a signed checkpoint of all of it.
 // There is none unless the report is closed.
 func Sign(ctx context.Context, path string, signer note.Signer) ([]byte, Report, error) {
+	return Parts{}.Sign(ctx, path, signer)
+}
+
+// Sign is the function Sign with these parts.
+func (p Parts) Sign(ctx context.Context, path string, signer note.Signer) ([]byte, Report, error) {
 	var tree frontier
-	report := Verify(ctx, path, Options{Visit: func(r *Record) error {
+	report := Verify(ctx, path, Options{Parts: p, Visit: func(r *Record) error {
 		tree.add(r.Hash[:])
 		return nil
 	}})
