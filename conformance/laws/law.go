@@ -47,6 +47,8 @@ type Case struct {
 
 	needs []capability
 	run   func(*trial)
+	// vector is set where the case is one bundle and its answer, and so can be exported.
+	vector *vector
 }
 
 // try declares a case; the catalogue puts the law's id before its name.

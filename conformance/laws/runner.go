@@ -38,6 +38,8 @@ type Runner struct {
 	suites  map[Suite]*suiteRun
 
 	root *scratch.Shared
+	// exportable gives the cases of suite verify by id, whether or not there is a verifier to run them on.
+	exportable func() map[string]Case
 }
 
 // suiteRun is a suite as it applies to one implementation.
@@ -67,13 +69,27 @@ type Preflight struct {
 func NewRunner(impl adapter.Implementation, options Options) *Runner {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	r := &Runner{impl: impl, options: options, suites: map[Suite]*suiteRun{}, root: scratch.NewShared(options.Keep)}
+	r.exportable = sync.OnceValue(func() map[string]Case { return byID(verifySuite().list(wire(impl.Strings))) })
 	for _, s := range suites() {
 		if s.provided(impl) {
-			r.suites[s.name] = &suiteRun{suite: s, cases: map[string]Case{}, facts: map[string]bool{}}
+			r.suites[s.name] = &suiteRun{suite: s, facts: map[string]bool{}}
 		}
 	}
 	return r
 }
+
+func byID(all []Law) map[string]Case {
+	cases := map[string]Case{}
+	for _, law := range all {
+		for _, c := range law.Cases {
+			cases[c.ID] = c
+		}
+	}
+	return cases
+}
+
+// undeclaredSignal is why a listed case may not exist for an implementation: the sweep follows its bundle.
+const undeclaredSignal = "it is about a verifier that the implementation does not declare"
 
 // Covers reports whether the implementation provides what the suite judges.
 func (r *Runner) Covers(s Suite) bool { return r.suites[s] != nil }
@@ -91,11 +107,7 @@ func (r *Runner) Preflight(ctx context.Context, name Suite) (Preflight, error) {
 	}
 	s.once.Do(func() {
 		all := s.list(wire(r.impl.Strings))
-		for _, law := range all {
-			for _, c := range law.Cases {
-				s.cases[c.ID] = c
-			}
-		}
+		s.cases = byID(all)
 		first := all[0].Cases[0]
 		s.preflight.Result, s.err = r.try(ctx, s, first, true)
 		s.preflight.CaseID, s.preflight.Notes, s.preflight.Serial = first.ID, s.notes, s.serial
@@ -116,7 +128,7 @@ func (r *Runner) Run(ctx context.Context, law Law, c Case) (Result, error) {
 	s := r.suites[law.Suite]
 	own, ok := s.cases[c.ID]
 	if !ok {
-		return Result{Status: Skip, Message: "it is about a verifier that the implementation does not declare", Capabilities: []string{"undeclared-signals"}}, nil
+		return Result{Status: Skip, Message: undeclaredSignal, Capabilities: []string{"undeclared-signals"}}, nil
 	}
 	if s.serial {
 		s.turn.Lock()

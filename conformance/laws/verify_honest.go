@@ -1,0 +1,88 @@
+package laws
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/evidencekit/evidencekit/fixtures"
+	"github.com/evidencekit/evidencekit/matchers"
+)
+
+func honestLaws(w wired) []Law {
+	many := fixtures.Episode()
+	for i := range 40 {
+		many = many.File(fmt.Sprintf("src/%d/part.txt", i%7)+fmt.Sprint(i), fmt.Sprintln("part", i))
+	}
+	return []Law{{
+		ID: "honest.closes", Level: Core,
+		Rule:   "An honest bundle closes, every time, and its report gives its id and every signal's state.",
+		Why:    "A verifier that refuses honest work throws away good episodes, and nobody can tell those from forgeries.",
+		Origin: []string{"test_full_bundle_closes", "test_exact_tree_closes", "test_derived_receipt_equals_stored_receipt"},
+		Cases: []Case{
+			plainest(),
+			try("twice", func(t *trial) {
+				built := t.buildBundle(fixtures.Episode())
+				t.did("verified it twice")
+				t.expectIdentified(built)
+				t.expectIdentified(built)
+			}),
+			identified("failing-signal", fixtures.Episode().Failing(w.first)),
+			identified("unwired-signal", fixtures.Episode().Weight("lint", 0.5)),
+			identified("failed-run", fixtures.Episode().Exit(3).RunFailed()),
+			identified("no-finding", fixtures.Episode().NoFinding()),
+			identified("no-patch", fixtures.Episode().NoPatch()),
+			identified("many-files", many),
+			identified("silent-agent", sealedWith(fixtures.Write(stdoutFile, ""), fixtures.Write(stderrFile, ""))),
+			identified("binary-output", sealedWith(fixtures.Write(stdoutFile, "\xff\xfe\x00\r\n"), fixtures.Write(stderrFile, "\r\x80"))),
+			identified("bare-task", sealedWith(fixtures.Delete(taskFile, "/substrate_profile"), fixtures.Delete(taskFile, "/agent_run_policy"))),
+			identified("other-substrate", sealedWith(fixtures.Set(taskFile, "/substrate_profile", "acme.v2"), fixtures.Set(receiptFile, "/substrate_profile", "acme.v2"))),
+			identified("other-platform", sealedWith(
+				fixtures.Set(receiptFile, "/execution_facts/platform", jsonObject{"os": "plan9", "arch": "mips"}),
+				fixtures.Set(receiptFile, "/execution_facts/toolchain/profile", "acme.toolchain.v1"))),
+		},
+	}}
+}
+
+// plainest is the preflight. It settles whether the verifier gives reports.
+func plainest() Case {
+	c := closes("plainest", fixtures.Episode())
+	c.run = func(t *trial) {
+		built := t.buildBundle(fixtures.Episode())
+		t.did("sealed its signals under %v; if the verifier has other strings, declare them with --impl SIGNAL=STRING", sealedStrings(t, built))
+		if t.expectOutcome(t.impl.Verifier, built.Dir, "closed").OutcomeOnly() {
+			t.note("the verifier gives no reports, so it was judged by its exit code or outcome alone")
+		} else {
+			t.learn(givesReports)
+		}
+	}
+	return c
+}
+
+func sealedStrings(t *trial, built fixtures.Built) []string {
+	var sealed []string
+	for _, signal := range slices.Sorted(maps.Keys(built.States)) {
+		if implementation := t.implementationOf(signal); implementation != "" {
+			sealed = append(sealed, signal+"="+implementation)
+		}
+	}
+	return sealed
+}
+
+// identified is closes with a look at the report.
+func identified(name string, bundle fixtures.Bundle) Case {
+	c := closes(name, bundle)
+	c.run = func(t *trial) { t.expectIdentified(t.buildBundle(bundle)) }
+	return c
+}
+
+func (t *trial) expectIdentified(built fixtures.Built) {
+	report := t.expectOutcome(t.impl.Verifier, built.Dir, "closed")
+	if !t.knows(givesReports) {
+		return
+	}
+	t.Expect(report).To(matchers.HaveEpisodeID(built.EpisodeID))
+	for _, signal := range slices.Sorted(maps.Keys(built.States)) {
+		t.Expect(report).To(matchers.HaveSignal(signal, built.States[signal]))
+	}
+}
