@@ -11,6 +11,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/evidencekit/evidencekit/conformance/laws"
+	"github.com/evidencekit/evidencekit/internal/certify"
 )
 
 // exitCode ends a command that has already printed its answer. Any other error exits 2.
@@ -42,10 +45,15 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "evidencekit",
 		Short:         "Certify the software that verifies AI agents' evidence",
+		Version:       certify.KitVersion,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	// The digest walks the whole catalogue, so it is computed only when it is asked for.
+	cobra.AddTemplateFunc("catalogue", func() string { return fmt.Sprintf("catalogue %d %s", laws.Version, laws.Digest()) })
+	root.SetVersionTemplate("evidencekit {{.Version}}\n{{catalogue}}\n")
 	addVerifierFlags(root)
+	root.AddCommand(certifyCommand(), lawsCommand(), exportCommand(), verifyEpisodeCommand())
 	root.AddCommand(evaluationCommands()...)
 	root.AddCommand(chainCommands()...)
 	root.AddCommand(packetCommands()...)
