@@ -9,7 +9,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -99,45 +98,42 @@ type member struct {
 	start, end int
 }
 
-type scanner struct {
-	buffer  bytes.Buffer
-	decoder jsontext.Decoder
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
-// scan reads canonical JSON in place, from after its opening bracket.
-func scan(canonical []byte) *scanner {
-	s := scanners.Get().(*scanner)
-	s.buffer = *bytes.NewBuffer(canonical)
-	s.decoder.Reset(&s.buffer, jsontext.AllowDuplicateNames(true))
-	_, _ = s.decoder.ReadToken()
-	return s
-}
-
-// next gives the span of the next name or value, which is empty at the closing bracket.
-func (s *scanner) next() (start, end int) {
-	if kind := s.decoder.PeekKind(); kind == '}' || kind == ']' {
-		return 0, 0
+// valueEnd finds the end of the name or inner value that starts at i. Canonical JSON
+// is valid and has no white space, so only brackets and strings need following.
+func valueEnd(canonical []byte, i int) int {
+	for depth := 0; ; i++ {
+		switch canonical[i] {
+		case '"':
+			for i++; canonical[i] != '"'; i++ {
+				if canonical[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth < 0 {
+				return i
+			}
+		case ',', ':':
+			if depth == 0 {
+				return i
+			}
+		}
 	}
-	value, _ := s.decoder.ReadValue()
-	end = int(s.decoder.InputOffset())
-	return end - len(value), end
 }
 
 func eachMember(object []byte, visit func(member)) {
-	s := scan(object)
-	defer scanners.Put(s)
-	for start, nameEnd := s.next(); start < nameEnd; start, nameEnd = s.next() {
-		valueStart, end := s.next()
-		visit(member{object[start:nameEnd], object[valueStart:end:end], start, end})
+	for start := 1; start < len(object)-1; {
+		colon := valueEnd(object, start)
+		end := valueEnd(object, colon+1)
+		visit(member{object[start:colon], object[colon+1 : end : end], start, end})
+		start = end + 1
 	}
 }
 
 func allStrings(array []byte) bool {
-	s := scan(array)
-	defer scanners.Put(s)
-	for start, end := s.next(); start < end; start, end = s.next() {
+	for start := 1; start < len(array)-1; start = valueEnd(array, start) + 1 {
 		if array[start] != '"' {
 			return false
 		}

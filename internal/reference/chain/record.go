@@ -194,14 +194,17 @@ func unquote(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return ""
 	}
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, 80), value)
+	if bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1])
+	}
+	text, _ := jsontext.AppendUnquote(nil, value)
 	return string(text)
 }
 
 func declaredHash(name string, value jsontext.Value) (Hash, error) {
 	text := unquote(value)
 	h, ok := ParseHash(text)
-	if !ok || !strings.HasPrefix(text, hashPrefix) || strings.ToLower(text) != text {
+	if !ok || !strings.HasPrefix(text, hashPrefix) || strings.ContainsAny(text, "ABCDEF") {
 		return Hash{}, wrongField(name, `"sha256:" and 64 lower-case hex digits`, value)
 	}
 	if h == (Hash{}) {
@@ -233,7 +236,7 @@ func label(raw []byte) string {
 		}
 		isID := string(name) == `"id"`
 		if value, err := decoder.ReadValue(); err != nil || isID {
-			return unquote(value)
+			return strings.ToValidUTF8(unquote(value), "\uFFFD")
 		}
 	}
 }
