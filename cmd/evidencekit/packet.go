@@ -19,7 +19,7 @@ func packetCommands() []*cobra.Command {
 		gatesCommand("seal DIR", "Run the plan on copies, and record its results and every file's hash", packet.Seal),
 		gatesCommand("verify DIR", "Run the gates that execute none of the packet's code", packet.Verify),
 		gatesCommand("rerun DIR", "Run every gate, the packet's own code included", packet.Rerun),
-	)}
+	), certificateCommand()}
 }
 
 func initPacket(cmd *cobra.Command, args []string) error {
@@ -37,7 +37,7 @@ func initPacket(cmd *cobra.Command, args []string) error {
 
 func gatesCommand(use, short string, run func(context.Context, string, packet.Options) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		return gatesExit(run(cmd.Context(), args[0], packet.Options{Out: cmd.OutOrStdout()}))
+		return gatesExit(run(cmd.Context(), args[0], newCertificateProof().options(cmd)))
 	}}
 }
 

@@ -27,14 +27,14 @@ type Options struct {
 	Env []string
 	// Extras are further kinds of gate, by name. They run after all the others.
 	Extras map[string]Extra
+	// Kinds, if set, are the gates that the plan must have, in the order in which they run, and no others.
+	Kinds []string
 }
 
 // Extra is a kind of gate that takes no settings and that another package provides.
 type Extra struct {
 	// Static says that it executes nothing, so that Verify runs it too.
 	Static bool
-	// Required fails a packet whose plan lacks the gate.
-	Required bool
 	// Check judges the packet in dir. Its remarks are printed just above the result.
 	Check func(ctx context.Context, dir string) (remarks []string, err error)
 }
@@ -148,10 +148,8 @@ func (r *run) begin() (err error) {
 	if err != nil {
 		return err
 	}
-	for kind, extra := range r.options.Extras {
-		if extra.Required && !slices.ContainsFunc(r.manifest.gates, func(g gate) bool { return g.head().Kind == kind }) {
-			return fmt.Errorf("%s: the plan has no gate of kind %s", ManifestFile, kind)
-		}
+	if want := r.options.Kinds; want != nil && !slices.EqualFunc(r.manifest.gates, want, func(g gate, kind string) bool { return g.head().Kind == kind }) {
+		return fmt.Errorf("%s: the plan's gates must be exactly %s", ManifestFile, strings.Join(want, ", "))
 	}
 	return nil
 }
