@@ -48,6 +48,9 @@ func (p PacketSettings) adapter(s Settings) (*adapter.Packet, error) {
 	if info == nil || !info.IsDir() {
 		return nil, fmt.Errorf("--packet %s: no such folder", p.Dir)
 	}
+	if keep, err := filepath.Rel(packetAbs(s.Dir, p.Dir), packetAbs("", s.Keep)); s.Keep != "" && err == nil && filepath.IsLocal(keep) {
+		return nil, fmt.Errorf("--keep %s lies inside the packet, which is never written to", s.Keep)
+	}
 	argv := make([]string, len(s.Command))
 	for i, arg := range s.Command {
 		argv[i] = packetArgument(arg, i == 0, s.Dir, dir)
