@@ -42,6 +42,8 @@ type pageView struct {
 	Page
 	Overall  certify.Conformance
 	Families []family
+	// ManySuites says that a family's name alone does not tell its suite.
+	ManySuites bool
 	// Broken are the laws with a failed or excused case.
 	Broken, Others []lawView
 	Style          template.CSS
@@ -84,6 +86,7 @@ func (p Page) HTML() ([]byte, error) {
 		if at < 0 {
 			at, view.Families = len(view.Families), append(view.Families, family{Suite: law.Suite, Name: name})
 		}
+		view.ManySuites = view.ManySuites || law.Suite != p.Cases[0].Suite
 		view.Families[at].Laws = append(view.Families[at].Laws, law)
 		if len(law.Failures) > 0 {
 			view.Broken = append(view.Broken, law)
@@ -96,8 +99,9 @@ func (p Page) HTML() ([]byte, error) {
 	labels := map[laws.Status]string{laws.Pass: "passed", laws.Fail: "failed", laws.Skip: "skipped", certify.KnownFailure: "excused"}
 	page, err := template.New("").Funcs(template.FuncMap{
 		"words": words, "join": strings.Join,
-		"mark":  func(s laws.Status) string { return marks[s] },
-		"label": func(s laws.Status) string { return labels[s] },
+		"lastLine": func(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] },
+		"mark":     func(s laws.Status) string { return marks[s] },
+		"label":    func(s laws.Status) string { return labels[s] },
 	}).Parse(pageSource)
 	if err != nil {
 		return nil, err
