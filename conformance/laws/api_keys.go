@@ -50,7 +50,7 @@ func apiLockedOut(name string, route apiRoute, key func(right string) string, al
 		if request.Key = key(a.server.Key); request.Key != "" && request.Key == a.server.AdminKey {
 			request.Key += "x"
 		}
-		a.did("sent the request without the right key")
+		a.did("used another key than the right one, or none")
 		a.refused(a.send(request), append([]int{http.StatusUnauthorized}, also...)...)
 	}).needing(apiKeyed())
 }

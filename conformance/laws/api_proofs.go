@@ -51,7 +51,9 @@ func apiProofLaws() []Law {
 			for i, h := range hashes {
 				_, answer := a.proves(h, anchor)
 				for _, other := range append(slices.Delete(slices.Clone(hashes), i, i+1), apiHash(chainOtherLastDigit(string(h)))) {
-					a.Expect(answer.Body).NotTo(chainmatch.ProveInclusion(string(other), string(anchor.Root)), "The proof for %s fits another leaf.", h)
+					if chainFault(string(answer.Body), chainmatch.ProveInclusion(string(other), string(anchor.Root))) == "" {
+						a.wrong(answer, "a proof that does not also fit the leaf %s", other)
+					}
 				}
 			}
 		}))
@@ -148,7 +150,9 @@ func (a *apiTrial) proves(h apiHash, anchor apiAnchor) (apiProof, apiAnswer) {
 	if proof.Hash != h || proof.Root != anchor.Root || string(proof.BatchID) != string(anchor.BatchID) {
 		a.wrong(answer, "a proof for %s in batch %s, whose root is %s", h, anchor.BatchID, anchor.Root)
 	}
-	a.Expect(answer.Body).To(chainmatch.ProveInclusion(string(h), string(anchor.Root)), "GET %s gave %.1500s", h.proofPath(), answer.Body)
+	if fault := chainFault(string(answer.Body), chainmatch.ProveInclusion(string(h), string(anchor.Root))); fault != "" {
+		a.wrong(answer, "a proof that holds. %s", fault)
+	}
 	return proof, answer
 }
 
@@ -178,6 +182,7 @@ func apiInteriorNode(a *apiTrial) {
 	}
 	forged = forged.With("/leaf_index", proof.LeafIndex/2).With("/tree_size", (proof.TreeSize+1)/2)
 	a.did("took the parent of the leaf %s, and the rest of that leaf's proof", hashes[1])
-	a.Expect(forged).NotTo(chainmatch.ProveInclusion(hex.EncodeToString(node[:]), string(anchor.Root)),
-		"No record has this hash. Hash leaves and nodes with different prefixes, as RFC 6962 does.")
+	if chainFault(string(forged), chainmatch.ProveInclusion(hex.EncodeToString(node[:]), string(anchor.Root))) == "" {
+		a.failf("expected: that is no proof, as leaves and nodes are hashed with different prefixes (RFC 6962)\nobserved: it leads to the root from %x, which is no record's hash", node[:])
+	}
 }

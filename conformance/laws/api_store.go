@@ -1,6 +1,7 @@
 package laws
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -126,10 +127,10 @@ func apiDistinct(name, pointer string, value any) Case {
 	return apiCase(name, func(a *apiTrial) {
 		request := apiRow(true)
 		other := request.With(pointer, value)
-		a.did("sent two requests that differ only at %s", pointer)
 		first := a.store(request)
+		a.did("stored a record, and changed its request only at %s, from %s", pointer, cmp.Or(request.Get(pointer), "nothing"))
 		if second, answer := a.verify(other, 1); second[0].Hash == first.Hash {
-			a.wrong(answer, "a hash other than %s, which was given for %s", first.Hash, request)
+			a.wrong(answer, "a hash other than the first record's, %s", first.Hash)
 		}
 	})
 }

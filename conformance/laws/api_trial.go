@@ -54,7 +54,8 @@ func (a *apiTrial) wrong(answer apiAnswer, format string, args ...any) {
 			observed = strings.ReplaceAll(observed, key, "[key]")
 		}
 	}
-	a.failf("request:  %s\nexpected: %s\nobserved: %d %.600s", answer.route(), fmt.Sprintf(format, args...), answer.Status, strings.TrimSpace(observed))
+	a.did("sent %s", answer.route())
+	a.failf("expected: %s\nobserved: %d %.600s", fmt.Sprintf(format, args...), answer.Status, strings.TrimSpace(observed))
 }
 
 // send makes a request, and waits out a rate limit. The wait is not the server's time, so it is no hang.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/onsi/gomega/types"
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
@@ -104,6 +105,23 @@ func chainProfileReportLaws() []Law {
 	}}
 }
 
+// chainFault gives a matcher's complaint, or "" if it has none.
+func chainFault(actual string, matcher types.GomegaMatcher) string {
+	switch ok, err := matcher.Match(actual); {
+	case err != nil:
+		return err.Error()
+	case !ok:
+		return matcher.FailureMessage(actual)
+	}
+	return ""
+}
+
+func (c *chainTrial) keepsProfile(sealed chains.Chain) {
+	if fault := chainFault(sealed.Lines(), chainmatch.BeAValidChain()); fault != "" {
+		c.failf("expected: append hashes and links as the profile says\nobserved: %s", fault)
+	}
+}
+
 // chainHashes has one value sealed by the implementation, and verified as the kit sealed it.
 func chainHashes(name string, value any) []Case {
 	records := func(c *chainTrial) chains.Chain {
@@ -115,7 +133,7 @@ func chainHashes(name string, value any) []Case {
 		chainProfileCase("verifies-"+name, chainVerify, func(c *chainTrial) { c.honest(records(c)...) }),
 		chainProfileCase("seals-"+name, chainAppend, func(c *chainTrial) {
 			c.kitSeals = false
-			c.Expect(c.seal(records(c)...).Lines()).To(chainmatch.BeAValidChain())
+			c.keepsProfile(c.seal(records(c)...))
 		}),
 	}
 }
@@ -215,7 +233,7 @@ func chainAppendsAfter(name string, cut, whole int) Case {
 		torn := c.tear(sealed, cut)
 		c.kitSeals = false
 		c.did("appended one more")
-		c.Expect(c.extend(c.log, sealed[:whole], c.Honest(1)).Lines()).To(chainmatch.BeAValidChain())
+		c.keepsProfile(c.extend(c.log, sealed[:whole], c.Honest(1)))
 		if cut > 0 && !chainFolderHolds(filepath.Dir(c.log), torn) {
 			c.failf("expected: the torn line is kept in a file in the log's folder\nobserved: it is gone")
 		}

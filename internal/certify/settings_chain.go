@@ -78,7 +78,7 @@ func (c ChainSettings) adapter(s Settings) (*adapter.Chain, error) {
 			return nil, fmt.Errorf("suite chain, job %s: %w", job.name, err)
 		}
 		if words != nil {
-			job.take(own, adapter.Command{Argv: words, Dir: s.Dir}.Chain())
+			job.take(own, adapter.Command{Argv: words, Dir: s.Dir, ExitCodeOnly: s.ExitCodeOnly}.Chain())
 		}
 	}
 	if own.Append == nil && c.Profile == "" {
