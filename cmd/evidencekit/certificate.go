@@ -67,9 +67,7 @@ PASS means that the results were reproduced, failures included. The line above i
 	rerun.Flags().StringArrayVar(&p.Artifacts, "artifact", nil, "the `PATH` of each recorded artifact on this host, in their order")
 	rerun.Flags().BoolVar(&p.OtherExecutable, "other-executable", false, "let the executable differ from the recorded one, as another host's interpreter will")
 	for _, name := range []string{"url", "allow-anchor", "packet", "jobs", "timeout", "keep"} {
-		if flag := p.Flags.Set.Lookup(name); flag != nil {
-			rerun.Flags().AddFlag(flag)
-		}
+		rerun.Flags().AddFlag(p.Flags.Set.Lookup(name))
 	}
 	return group("certificate", "Check and prove again what `certify --out` wrote", verify, rerun)
 }
@@ -93,7 +91,7 @@ func (p *certificateProof) command(run func(context.Context, string, packet.Opti
 func (p *certificateProof) options(cmd *cobra.Command) packet.Options {
 	return packet.Options{Out: cmd.OutOrStdout(), Extras: map[string]packet.Extra{
 		certificateGate: {Static: true, Check: p.check},
-		conformanceGate: {Check: func(ctx context.Context, dir string) ([]string, error) { return p.Prove(ctx, dir) }},
+		conformanceGate: {Check: p.Prove},
 	}}
 }
 

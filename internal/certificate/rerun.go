@@ -35,10 +35,13 @@ type Rerun struct {
 	Progress func(total int) (step func(certify.CaseResult), finish func())
 }
 
-// Prove fails unless the digests and the statuses come out as recorded. It is for
-// a certificate that Check has accepted. Its last remark is the conformance verdict.
+// Prove fails unless the digests and the statuses come out as recorded.
+// Its last remark is the conformance verdict.
 func (o Rerun) Prove(ctx context.Context, dir string) (remarks []string, err error) {
 	r, err := read(dir)
+	if err == nil {
+		err = r.checkVerdict()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +84,7 @@ func (o Rerun) Prove(ctx context.Context, dir string) (remarks []string, err err
 	for _, note := range r.report.Verdict.Notes {
 		remarks = append(remarks, "note: "+note)
 	}
-	// The statuses agree, and Check has derived this verdict from them.
+	// The statuses agree, and this verdict was derived from them above.
 	verdict := r.report.Verdict
 	return append(remarks, fmt.Sprintf("CONFORMANCE: %s (%s)", report.Overall(verdict), verdict.Summary)), nil
 }

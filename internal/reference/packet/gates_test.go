@@ -154,6 +154,17 @@ func TestVerifyExecutesAndWritesNothing(t *testing.T) {
 	s.fails(Verify, "claims", "nothing recomputes")
 }
 
+func TestShasumServesAsTheSecondTool(t *testing.T) {
+	shasum, err := exec.LookPath("shasum")
+	if err != nil {
+		t.Skip(err)
+	}
+	s, bin := example(t), t.TempDir()
+	s.Expect(os.Symlink(shasum, filepath.Join(bin, "shasum"))).To(Succeed())
+	s.env = []string{"PATH=" + bin}
+	s.Expect(s.do(Verify)).To(ContainSubstring("ok       second-tool"))
+}
+
 func TestSealRefusesAndLeavesThePacketAsItWas(t *testing.T) {
 	for _, c := range []struct{ gate, cause, old, with string }{
 		{"refusals", "UNEXPECTED", "invalid) refuse 1", "invalid) :"},
