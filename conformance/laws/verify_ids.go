@@ -8,7 +8,7 @@ import (
 )
 
 func idLaws() []Law {
-	return []Law{falseDeclaredIDs(), optionalIDs(), receiptReferences(), taskBindings(), sealedKeys(), volatileKeys()}
+	return []Law{falseDeclaredIDs(), optionalIDs(), optionalFindingID(), receiptReferences(), taskBindings(), sealedKeys(), volatileKeys()}
 }
 
 func falseDeclaredIDs() Law {
@@ -42,15 +42,29 @@ func optionalIDs() Law {
 	var cases []Case
 	for _, m := range []member{
 		{"snapshot", snapshotFile, "/snapshot_id"}, {"task", taskFile, "/task_id"}, {"reward", rewardFile, "/reward_id"},
-		{"trace", traceFile, "/trace_id"}, {"finding", findingFile, "/finding_id"},
+		{"trace", traceFile, "/trace_id"},
 	} {
 		cases = append(cases, closes(m.name+"-left-out", altered(fixtures.Delete(m.file, m.pointer))), closes(m.name+"-null", altered(fixtures.Set(m.file, m.pointer, nil))))
 	}
 	return Law{
 		ID: "ids.optional", Level: Core,
-		Rule:  "A record other than the receipt may leave its own id out, or null.",
+		Rule:  "The snapshot, the task, the reward and the trace may leave their own id out, or null.",
 		Why:   "An id is computed from the content, so writers need not store it, and their bundles are honest.",
 		Cases: cases,
+	}
+}
+
+func optionalFindingID() Law {
+	return Law{
+		ID: "ids.optional-in-finding", Level: Hardened,
+		Rule: "The finding may leave its own id out, or null, too. The receipt then names the id that its content has.",
+		Why:  "A verifier that copies the finding's declared id instead of computing it crashes on, or refuses, an honest bundle.",
+		Cases: []Case{
+			closes("left-out", altered(fixtures.Delete(findingFile, "/finding_id"))),
+			closes("null", altered(fixtures.Set(findingFile, "/finding_id", nil))),
+			mismatch("left-out-and-edited", "artifacts"+derived,
+				altered(fixtures.Set(findingFile, "/claims/0/statement", "all is well"), fixtures.Delete(findingFile, "/finding_id"))),
+		},
 	}
 }
 

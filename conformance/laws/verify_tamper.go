@@ -15,8 +15,6 @@ func unsealedEdits(w wired) Law {
 		},
 		Cases: []Case{
 			mismatch("finding", "artifacts"+derived, altered(fixtures.Set(findingFile, "/claims/0/statement", "all is well"))),
-			mismatch("finding-without-id", "artifacts"+derived,
-				altered(fixtures.Set(findingFile, "/claims/0/statement", "all is well"), fixtures.Delete(findingFile, "/finding_id"))),
 			mismatch("patch", "artifacts"+derived, altered(fixtures.Replace(patchFile, "+retries=3", "+retries=4"))),
 			mismatch("patch-final-line-feed", "artifacts"+replayed, altered(appendText(patchFile, "\n"))),
 			mismatch("subject", "closure", altered(flipLastByte(notesFile))),
@@ -32,6 +30,7 @@ func unsealedEdits(w wired) Law {
 			mismatch("receipt-reward", "reward"+derived, altered(fixtures.Set(receiptFile, "/reward", 2.0))),
 			mismatch("receipt-platform", "episode_id", altered(fixtures.Set(receiptFile, "/execution_facts/platform/os", "plan9"))),
 			mismatch("task", "closure"+derived, altered(fixtures.Set(taskFile, "/instructions/objective", "do nothing"))),
+			mismatch("task-without-id", "closure"+derived, altered(fixtures.Set(taskFile, "/instructions/objective", "do nothing"), fixtures.Delete(taskFile, "/task_id"))),
 			mismatch("reward", "closure"+derived, altered(fixtures.Set(rewardFile, "/aggregation", "none"))),
 			mismatch("snapshot", "closure"+derived, altered(fixtures.Set(snapshotFile, "/base_revision", "abc123"))),
 			mismatch("stdout", "artifacts", altered(flipLastByte(stdoutFile))),

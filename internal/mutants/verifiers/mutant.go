@@ -25,8 +25,13 @@ type Flaw func(*verify.Verifier) adapter.Verifier
 
 // All lists the mutants.
 func All() []Mutant {
-	return slices.Concat(testsMutants())
+	return slices.Concat(
+		openMutants(), treeMutants(), nameMutants(), subjectMutants(), idMutants(), artifactMutants(), replayMutants(), scoringMutants(), runMutants(),
+		findingMutants(), patchMutants(), encoderMutants(), decoderMutants(), conductMutants(), testsMutants(),
+	)
 }
+
+func mutant(law, name string, flaw Flaw) Mutant { return Mutant{Name: name, Law: law, Flaw: flaw} }
 
 // changing is a flaw in the parts.
 func changing(change func(*verify.Verifier)) Flaw {
