@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evidencekit/evidencekit/internal/argv"
 	"github.com/evidencekit/evidencekit/internal/proc"
 	"github.com/evidencekit/evidencekit/internal/reference/task"
 )
@@ -27,11 +28,11 @@ func taskInitCommand() *cobra.Command {
 				return errors.New("task init needs --subject PATH, the directory that the agent is to work on")
 			}
 			for _, test := range tests {
-				argv, err := commandWords(test)
+				words, err := argv.Split(test)
 				if err != nil {
-					return fmt.Errorf("--test %q: %w", test, err)
+					return fmt.Errorf("--test: %w", err)
 				}
-				starter.Tests = append(starter.Tests, argv)
+				starter.Tests = append(starter.Tests, words)
 			}
 			sealed, err := starter.Init(cmd.Context(), args[0])
 			if err != nil {

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mattn/go-shellwords"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/evidencekit/evidencekit/internal/argv"
 	"github.com/evidencekit/evidencekit/internal/reference/signals"
 	"github.com/evidencekit/evidencekit/internal/reference/verify"
 )
@@ -35,7 +36,7 @@ func newVerifier(cmd *cobra.Command) (*verify.Verifier, error) {
 }
 
 func pluginVerifiers(cmd *cobra.Command) (map[string]signals.Verifier, error) {
-	entries := cmd.Flag("verifier").Value.(interface{ GetSlice() []string }).GetSlice()
+	entries := cmd.Flag("verifier").Value.(pflag.SliceValue).GetSlice()
 	timeout, _ := cmd.Flags().GetDuration("verifier-timeout")
 	if timeout <= 0 {
 		return nil, errors.New("--verifier-timeout must be above 0")
@@ -43,32 +44,17 @@ func pluginVerifiers(cmd *cobra.Command) (map[string]signals.Verifier, error) {
 	plugins := map[string]signals.Verifier{}
 	for _, entry := range entries {
 		signal, command, _ := strings.Cut(entry, "=")
-		argv, err := commandWords(command)
+		words, err := argv.Split(command)
 		if err != nil {
 			return nil, fmt.Errorf("--verifier %q must be SIGNAL=COMMAND: %w", entry, err)
 		}
 		if _, twice := plugins[signal]; twice {
 			return nil, fmt.Errorf("--verifier names %s twice", signal)
 		}
-		plugin := signals.Plugin{Signal: signal, Argv: argv, Timeout: timeout, Log: cmd.ErrOrStderr()}
+		plugin := signals.Plugin{Signal: signal, Argv: words, Timeout: timeout, Log: cmd.ErrOrStderr()}
 		if plugins[signal], err = plugin.Verifier(cmd.Context()); err != nil {
 			return nil, err
 		}
 	}
 	return plugins, nil
-}
-
-// commandWords splits a command as a shell would, and expands nothing.
-func commandWords(command string) ([]string, error) {
-	parser := shellwords.NewParser()
-	argv, err := parser.Parse(command)
-	switch {
-	case err != nil:
-		return nil, errors.New("the command has an unmatched quote or parenthesis")
-	case parser.Position >= 0:
-		return nil, errors.New("the command runs without a shell, so write sh -c '…' for pipes and redirections")
-	case len(argv) == 0:
-		return nil, errors.New("the command is empty")
-	}
-	return argv, nil
 }

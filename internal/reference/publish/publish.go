@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/evidencekit/evidencekit/internal/reference/tree"
 	"github.com/evidencekit/evidencekit/internal/reference/verify"
@@ -61,6 +62,9 @@ func (p *Publication) Target() string { return filepath.Join(p.Output, p.Bundle.
 
 // Run takes the steps, and leaves nothing staged however they end.
 func (p *Publication) Run(steps []Step) (err error) {
+	// strace counts calls by thread, so staying on one lets the durability laws aim a fault at any of them.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = steps[i].Run(p)
 	}

@@ -33,17 +33,22 @@ func syncTree(dir string) error {
 	if err != nil {
 		return err
 	}
+	if len(syncs) <= syncBatch {
+		return inTurn(syncs)
+	}
 	var group errgroup.Group
 	group.SetLimit(syncWorkers)
 	for batch := range slices.Chunk(syncs, syncBatch) {
-		group.Go(func() (err error) {
-			for i := 0; err == nil && i < len(batch); i++ {
-				err = batch[i]()
-			}
-			return err
-		})
+		group.Go(func() error { return inTurn(batch) })
 	}
 	return group.Wait()
+}
+
+func inTurn(syncs []func() error) (err error) {
+	for i := 0; err == nil && i < len(syncs); i++ {
+		err = syncs[i]()
+	}
+	return err
 }
 
 // syncDir does nothing where directories cannot be synced: on Windows and some network file systems.
