@@ -80,8 +80,9 @@ func (s *Server) list(r *http.Request) (answer listAnswer, err error) {
 	if err != nil {
 		return answer, err
 	}
-	before, ok := log.size(), true
+	before := log.size()
 	if cursor := query.Get("cursor"); cursor != "" {
+		var ok bool
 		if before, ok = s.store.find(log, cursor); !ok {
 			return answer, refuse(http.StatusUnprocessableEntity, "cursor must be the next_cursor of an earlier page")
 		}

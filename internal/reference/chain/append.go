@@ -142,6 +142,8 @@ func (l Log) readEnd(file *os.File) (end logEnd, err error) {
 	var r Record
 	switch {
 	case len(last) == 0:
+	case hasBareReturns(last):
+		return end, errBareReturns
 	case l.Parts.parse(last, &r) == nil && l.Parts.link(&r, end.head) == nil:
 		end.head, end.open = r.Hash, true
 	default:

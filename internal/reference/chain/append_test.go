@@ -117,7 +117,7 @@ func TestALogGrowsHoweverItWasSaved(t *testing.T) {
 func TestWhatIsNoLogIsLeftAlone(t *testing.T) {
 	sealed := honest(3).Seal()
 	for _, text := range []string{
-		sealed.Array(), strings.TrimSpace(sealed.Array()), "[]", "a shopping list", utf16(sealed.Lines()),
+		sealed.Array(), strings.TrimSpace(sealed.Array()), "[]", "a shopping list", utf16(sealed.Lines()), strings.ReplaceAll(sealed.Lines(), "\n", "\r"),
 		"{\n  \"name\": \"a config file\"\n}", sealed.Edit(2, forged).Lines(), sealed.Edit(2, forged).Lines() + `{"torn`,
 	} {
 		path := file(t, text)

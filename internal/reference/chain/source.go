@@ -71,7 +71,15 @@ func (p *position) skipSpace(r *bufio.Reader) (byte, error) {
 	}
 }
 
-var errIndented = errors.New("a record must be on one line; put indented records in a JSON array or in a file each")
+var (
+	errIndented    = errors.New("a record must be on one line; put indented records in a JSON array or in a file each")
+	errBareReturns = errors.New("its lines end in a carriage return alone; they must end in LF or CRLF")
+)
+
+// hasBareReturns keeps a whole log with such line ends from passing for one torn line.
+func hasBareReturns(line []byte) bool {
+	return bytes.IndexByte(line, '\r') >= 0 && bytes.Contains(line, []byte("}\r{"))
+}
 
 func lines(r *bufio.Reader, file string, at position) source {
 	return func(yield func(entry, error) bool) {
@@ -83,12 +91,15 @@ func lines(r *bufio.Reader, file string, at position) source {
 			}
 			raw := bytes.TrimRight(line, whitespace)
 			e := entry{raw: raw, place: Place{File: file, Line: at.line}, span: Span{at.offset, int64(len(raw))}, open: err != nil}
-			if length > int64(len(line)) {
+			switch {
+			case hasBareReturns(raw):
+				e.fault, e.open = errBareReturns, false
+			case length > int64(len(line)):
 				e.fault = errTooLarge
-			} else if string(raw) == "{" {
+			case string(raw) == "{":
 				e.fault = errIndented
 			}
-			if (len(raw) > 0 || e.fault != nil) && !yield(e, nil) || e.open {
+			if (len(raw) > 0 || e.fault != nil) && !yield(e, nil) || err != nil {
 				return
 			}
 			at.offset += length

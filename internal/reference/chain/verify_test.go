@@ -111,6 +111,7 @@ func TestMalformedFilesNameTheirCause(t *testing.T) {
 		"must be a JSON object, not 42":        "42\n",
 		`"/verdict" appears twice`:             `{"verdict":"PASS",` + sealed.Lines()[1:],
 		"must be on one line":                  strings.Trim(strings.ReplaceAll(array, "\n  ", "\n"), "[]"),
+		"a carriage return alone":              strings.ReplaceAll(sealed.Lines(), "\n", "\r"),
 		"ends too early":                       array[:len(array)-1],
 		"something follows the array":          array + "\n[]",
 		`record "big": the record is larger`:   huge + "\n",
