@@ -104,6 +104,7 @@ func (c *chainTrial) sign(sealed chains.Chain) {
 // signWith leaves a checkpoint of the log, and the public key that goes with it.
 func (c *chainTrial) signWith(keyFile string, seed int64, sealed chains.Chain) {
 	if c.profiled() && (c.kitSeals || c.impl.Chain.Checkpoint == nil) {
+		c.keepsProfile(sealed)
 		key := chains.NewKey(seed)
 		c.write(c.publicKeyFile(), key.Public)
 		c.write(c.checkpointFile(), key.Checkpoint(sealed))

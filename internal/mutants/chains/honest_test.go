@@ -2,7 +2,9 @@ package chains
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -161,6 +163,19 @@ func TestAFailureShowsNoKey(t *testing.T) {
 	}})
 	result := run(t, adapter.Implementation{API: serve(t, echo)}, "api.verify/pass")["api.verify/pass"]
 	if result.Status != laws.Fail || !strings.Contains(result.Message, "bad header [key]") {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestAFalseClaimOfTheProfileFailsACaseAndNotTheKit(t *testing.T) {
+	right := reference()
+	claimant := &adapter.Chain{Profile: adapter.ChainProfile, VerifyCheckpoint: right.VerifyCheckpoint}
+	claimant.Append = func(ctx context.Context, log string, lines []byte) (report, error) {
+		r, err := right.Append(ctx, log, lines)
+		return r, errors.Join(err, os.WriteFile(log, []byte(strings.ReplaceAll(read(log), "sha256:", "blake2b:")), 0o644))
+	}
+	result := run(t, adapter.Implementation{Chain: claimant}, "chain.checkpoint-holds/grown")["chain.checkpoint-holds/grown"]
+	if result.Status != laws.Fail || !strings.Contains(result.Message, "as the profile says") {
 		t.Errorf("got %+v", result)
 	}
 }

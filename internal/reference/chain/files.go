@@ -32,17 +32,22 @@ func lockPath(log string) string {
 	return log
 }
 
-// settledSize is a file's size between two appends. Where there is no lock to
-// take, there is no writer either.
-func settledSize(ctx context.Context, file *os.File) (int64, error) {
-	lock := flock.New(lockPath(file.Name()), flock.SetFlag(os.O_RDONLY))
+// openSettled opens a log for reading, and gives its size between two appends.
+// Where there is no lock to take, there is no writer either.
+func openSettled(ctx context.Context, path string) (*os.File, int64, error) {
+	file, err := openRegular(path, os.O_RDONLY)
+	if err != nil {
+		return nil, 0, err
+	}
+	lock := flock.New(lockPath(path), flock.SetFlag(os.O_RDONLY))
 	_, _ = lock.TryRLockContext(ctx, lockRetry)
 	defer func() { _ = lock.Close() }()
 	info, err := file.Stat()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return 0, err
+		_ = file.Close()
+		return nil, 0, err
 	}
-	return info.Size(), nil
+	return file, info.Size(), nil
 }
 
 // CreateFile writes a new file, whole and durably or not at all. It never replaces one.

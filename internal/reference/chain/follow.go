@@ -19,15 +19,11 @@ type Cursor struct {
 // Follow verifies and visits the records after the cursor, and moves it past
 // them. It stops before a torn last line, which is no record.
 func (l Log) Follow(ctx context.Context, cursor *Cursor, visit func(*Record)) error {
-	file, err := openRegular(l.Path, os.O_RDONLY)
+	file, size, err := openSettled(ctx, l.Path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	size, err := settledSize(ctx, file)
-	if err != nil {
-		return err
-	}
 	at := position{cursor.last.Offset + cursor.last.Length, cursor.line}
 	if cursor.head == (Hash{}) {
 		if at, err = firstRecord(file, size); err != nil {

@@ -108,15 +108,11 @@ func (p Parts) walkPath(ctx context.Context, path string, visit func(*Record) er
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return p.walk(ctx, directory(ctx, path), Hash{}, visit)
 	}
-	file, err := openRegular(path, os.O_RDONLY)
+	file, size, err := openSettled(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	size, err := settledSize(ctx, file)
-	if err != nil {
-		return err
-	}
 	return p.walk(ctx, entries(io.LimitReader(file, size), path), Hash{}, visit)
 }
 
