@@ -10,6 +10,7 @@ import (
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
 	"github.com/evidencekit/evidencekit/fixtures"
+	"github.com/evidencekit/evidencekit/internal/scratch"
 )
 
 // faultPoint is a moment of publication: one of the writer's calls on the output directory.
@@ -76,7 +77,7 @@ func (e *evaluation) strike(point faultPoint, fault string) (adapter.EvalResult,
 }
 
 func (e *evaluation) emptyOutput() {
-	e.must(os.RemoveAll(e.request.Output))
+	e.must(scratch.Remove(e.request.Output))
 	e.must(os.Mkdir(e.request.Output, 0o755))
 }
 
@@ -163,6 +164,7 @@ func durabilityFailedSync() Law {
 				}) {
 					e.lacks("fault-injection", "the writer syncs nothing that it stages")
 				}
+				e.covers("fault-injection")
 				if targets := e.absentOrClosed(); targets != nil || result.Receipt != nil {
 					e.failf("expected: a refusal, and no target\nobserved: it went on as if the syncs had succeeded")
 				}

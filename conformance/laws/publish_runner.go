@@ -17,10 +17,10 @@ func publishRunnerLaws() []Law {
 }
 
 func publishEnvironment() Law {
-	// The agent prints the difference, less what a shell or the system adds by itself.
+	// The agent overlooks what a shell or the system adds. It prints names only, as a value may be a secret.
 	sees := func(environment map[string]any, keys []string, lines string) fixtures.Task {
 		return fixtures.Episode().With(agentPolicy("environment", environment), fixtures.Set("evidence/trace.json", "/events/0/environment_keys", keys)).Task().
-			Then(`seen=$(env | grep -v -E '^(PWD|OLDPWD|SHLVL|_|__CF_[A-Z_]*)=' | sort); [ "$seen" = '` + lines + `' ] || echo "$seen" | sed 's/=.*//; s/^/it sees /'`)
+			Then(`seen=$(env | grep -v -E '^(PWD|OLDPWD|SHLVL|_|__CF_[A-Z_]*)=' | sort); [ "$seen" = '` + lines + `' ] || awk 'BEGIN { for (name in ENVIRON) print "it sees", name }'`)
 	}
 	return Law{
 		ID: "publish.environment", Level: Core,

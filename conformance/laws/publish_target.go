@@ -7,6 +7,7 @@ import (
 
 	"github.com/evidencekit/evidencekit/fixtures"
 	"github.com/evidencekit/evidencekit/internal/canon"
+	"github.com/evidencekit/evidencekit/internal/scratch"
 	"github.com/evidencekit/evidencekit/matchers"
 )
 
@@ -93,7 +94,7 @@ func publishConflict() Law {
 			conflicting("no-manifest", "removed the bundle's manifest", func(a *audited) { a.must(os.Remove(filepath.Join(a.dir, "episode-bundle.json"))) }),
 			conflicting("another-episode", "put another closed episode under that name", func(a *audited) {
 				other := newEvaluation(a.trial, "other", fixtures.Episode().With(agentPrints("stdout", "another run\n")).Task()).publishes()
-				a.must(cmp.Or(os.RemoveAll(a.dir), os.Rename(other, a.dir)))
+				a.must(cmp.Or(scratch.Remove(a.dir), os.Rename(other, a.dir)))
 			}),
 		},
 	}
@@ -105,13 +106,13 @@ func publishOddTarget() Law {
 		Rule: "A target that is no bundle at all is a conflict too, and stays as it was.",
 		Why:  "A rename silently replaces an empty directory, and a test for existence looks through a symlink.",
 		Cases: []Case{
-			conflicting("empty-directory", "put an empty directory under that name", func(a *audited) { a.must(cmp.Or(os.RemoveAll(a.dir), os.Mkdir(a.dir, 0o755))) }),
+			conflicting("empty-directory", "put an empty directory under that name", func(a *audited) { a.must(cmp.Or(scratch.Remove(a.dir), os.Mkdir(a.dir, 0o755))) }),
 			conflicting("regular-file", "put a file under that name", func(a *audited) {
-				a.must(os.RemoveAll(a.dir))
+				a.must(scratch.Remove(a.dir))
 				a.appendTo(a.dir, "mine")
 			}),
 			conflicting("dangling-symlink", "put a symlink to nothing under that name", func(a *audited) {
-				a.must(cmp.Or(os.RemoveAll(a.dir), os.Symlink("nowhere", a.dir)))
+				a.must(cmp.Or(scratch.Remove(a.dir), os.Symlink("nowhere", a.dir)))
 			}),
 		},
 	}
