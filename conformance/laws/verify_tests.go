@@ -41,7 +41,9 @@ func testsReplay() Law {
 
 func testsLies() Law {
 	plain, before, after, fine := fixtures.Episode(), retriesAre("5"), retriesAre("3"), shellTest(":")
-	silenced := func(script string) fixtures.Bundle { return testsPass(plain, testPlan(shellTest(script)), shellTest(script)) }
+	silenced := func(script string) fixtures.Bundle {
+		return testsPass(plain, testPlan(shellTest(script)), shellTest(script))
+	}
 	return Law{
 		ID: "tests.false-evidence", Level: Core,
 		Rule: "Test evidence that running the plan again does not give is a mismatch, however well it is resealed.",
