@@ -53,7 +53,7 @@ func rootCommand() *cobra.Command {
 	cobra.AddTemplateFunc("catalogue", func() string { return fmt.Sprintf("catalogue %d %s", laws.Version, laws.Digest()) })
 	root.SetVersionTemplate("evidencekit {{.Version}}\n{{catalogue}}\n")
 	addVerifierFlags(root)
-	root.AddCommand(certifyCommand(), lawsCommand(), exportCommand(), verifyEpisodeCommand())
+	root.AddCommand(certifyCommand(), lawsCommand(), exportCommand(), verifyEpisodeCommand(), benchCommand())
 	root.AddCommand(evaluationCommands()...)
 	root.AddCommand(chainCommands()...)
 	root.AddCommand(packetCommands()...)

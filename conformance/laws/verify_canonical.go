@@ -12,7 +12,7 @@ func canonicalLaws() []Law { return []Law{canonicalNumbers(), canonicalStrings()
 // hashedAs puts JSON text into the task and declares its canonical form, without asking our own encoder.
 func hashedAs(text, canonical string) fixtures.Bundle {
 	return sealedWith(fixtures.Set(taskFile, "/note", fixtures.Spelled(text, canonical)).
-		As(fmt.Sprintf("wrote %.200s as /note of task.json, and sealed it in the canonical form %.200s", text, canonical)))
+		As(strings.ToValidUTF8(fmt.Sprintf("wrote %s as /note of task.json, and sealed it in the canonical form %s", text, canonical), "<byte FF>")))
 }
 
 func canonicalNumbers() Law {

@@ -10,9 +10,9 @@ import (
 )
 
 func honestLaws(w wired) []Law {
-	many := fixtures.Episode()
+	many := map[string]string{}
 	for i := range 40 {
-		many = many.File(fmt.Sprintf("src/%d/part.txt", i%7)+fmt.Sprint(i), fmt.Sprintln("part", i))
+		many[fmt.Sprintf("src/%d/part%d.txt", i%7, i)] = fmt.Sprintln("part", i)
 	}
 	return []Law{{
 		ID: "honest.closes", Level: Core,
@@ -32,7 +32,7 @@ func honestLaws(w wired) []Law {
 			identified("failed-run", fixtures.Episode().Exit(3).RunFailed()),
 			identified("no-finding", fixtures.Episode().NoFinding()),
 			identified("no-patch", fixtures.Episode().NoPatch()),
-			identified("many-files", many),
+			identified("many-files", fixtures.Episode().Subject(many)),
 			identified("silent-agent", sealedWith(fixtures.Write(stdoutFile, ""), fixtures.Write(stderrFile, ""))),
 			identified("binary-output", sealedWith(fixtures.Write(stdoutFile, "\xff\xfe\x00\r\n"), fixtures.Write(stderrFile, "\r\x80"))),
 			identified("bare-task", sealedWith(fixtures.Delete(taskFile, "/substrate_profile"), fixtures.Delete(taskFile, "/agent_run_policy"))),

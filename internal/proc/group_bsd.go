@@ -2,7 +2,10 @@
 
 package proc
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+)
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
@@ -11,3 +14,5 @@ func onlyZombies(int) bool { return false }
 
 // KillStrays needs /proc, so a process that leaves its group is not found here.
 func KillStrays(string) {}
+
+func peakMemory(*os.ProcessState) int64 { return 0 }

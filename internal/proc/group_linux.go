@@ -51,3 +51,7 @@ func processes() iter.Seq2[int, string] {
 		}
 	}
 }
+
+func peakMemory(state *os.ProcessState) int64 {
+	return int64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10 //nolint:unconvert // 32 bits on some processors
+}

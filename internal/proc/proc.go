@@ -40,6 +40,8 @@ type Result struct {
 	Stopped bool
 	// Leftovers says that the program exited while something it started ran on.
 	Leftovers bool
+	// PeakMemory is the largest resident size in bytes, or 0 where the system does not tell.
+	PeakMemory int64
 }
 
 // Run runs the program in a process group of its own, which is killed when the
@@ -75,7 +77,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	ranAny.Store(true)
 	stop := context.AfterFunc(ctx, func() { killGroup(cmd.Process) })
 	_ = cmd.Wait() // ProcessState holds all that the error would tell.
-	result := Result{ExitCode: exitCode(cmd.ProcessState), Stopped: !stop()}
+	result := Result{ExitCode: exitCode(cmd.ProcessState), Stopped: !stop(), PeakMemory: peakMemory(cmd.ProcessState)}
 	result.Leftovers = !result.Stopped && outlives(cmd.Process, spec.Grace)
 	killGroup(cmd.Process)
 	if out, errs := stdout.drain(), stderr.drain(); (!out || !errs) && !result.Stopped {
