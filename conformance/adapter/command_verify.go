@@ -17,7 +17,7 @@ func (c Command) VerifyEpisode(ctx context.Context, dir string) (Report, error) 
 	}
 	report := Report{Outcome: outcomes[out.code]}
 	if !c.ExitCodeOnly && bytes.Contains(out.stdout, []byte(`"outcome"`)) {
-		if err := report.UnmarshalJSON(out.stdout); err != nil {
+		if err := report.UnmarshalJSON(bytes.TrimPrefix(out.stdout, []byte("\uFEFF"))); err != nil {
 			return Report{}, out.errorf("its standard output must be one JSON report and nothing else, but it starts %.60q: %v", out.stdout, err)
 		}
 		if report.Outcome != outcomes[out.code] {

@@ -116,6 +116,10 @@ func (t *trial) buildBundle(bundle fixtures.Bundle) fixtures.Built {
 	t.result.Done = append(t.result.Done, describe(bundle)...)
 	built, err := bundle.Build(t.dir, t.fixtureOptions())
 	if unsupported, ok := errors.AsType[*fixtures.Unsupported](err); ok {
+		// Most laws hold without any one verifier, but with none they would show next to nothing.
+		if unsupported.Capability == "signal:"+wire(t.impl.Strings).first {
+			t.skip("needs at least one of the verifiers citations, finding_completeness and patch")
+		}
 		t.lacks(unsupported.Capability, unsupported.Reason)
 	}
 	t.must(err)
