@@ -11,6 +11,7 @@ import (
 	"github.com/evidencekit/evidencekit/conformance/adapter"
 	"github.com/evidencekit/evidencekit/conformance/laws"
 	"github.com/evidencekit/evidencekit/internal/certify"
+	"github.com/evidencekit/evidencekit/internal/proc"
 	"github.com/evidencekit/evidencekit/internal/reference/builtin"
 	"github.com/evidencekit/evidencekit/internal/scratch"
 )
@@ -32,8 +33,8 @@ For suite verify, the default with a command, the kit runs
   COMMAND verify-episode DIR --json
 or, if an argument holds {dir}, the command as it is with that filled in.
 
-Exit 0: every selected case passed or is a known failure. 1: a law is broken.
-2: the run could not be made, or was interrupted.`,
+Exit 0: every selected case passed or is a known failure. 1: a law is broken, or a
+known failure is stale. 2: the run could not be made, or was interrupted.`,
 		Example: "  evidencekit certify -- trvs\n  evidencekit certify --level core --impl patch=acme.patch.v2 -- node verify.js {dir}",
 		RunE:    o.run,
 	}
@@ -46,7 +47,7 @@ Exit 0: every selected case passed or is a known failure. 1: a law is broken.
 
 func (o *certifyOptions) run(cmd *cobra.Command, command []string) error {
 	if len(command) > 0 && cmd.ArgsLenAtDash() != 0 {
-		return fmt.Errorf("put -- before the command: evidencekit certify [flags] -- %s", command[0])
+		return fmt.Errorf("put -- before the command, and check that each flag has its value: evidencekit certify [flags] -- %s", proc.Quote(command...))
 	}
 	settings, err := o.flags.Settings("", command)
 	if err != nil {
@@ -98,7 +99,10 @@ func (o *certifyOptions) write(run *certify.Run, report *certify.Report) error {
 		err = os.WriteFile(o.json, data, 0o644)
 	}
 	if o.writeKnown != "" && !report.Verdict.Interrupted {
-		err = errors.Join(err, certify.WriteKnown(o.writeKnown, run.Plan, report))
+		added, removed, writeErr := certify.WriteKnown(o.writeKnown, run.Plan, report)
+		if err = errors.Join(err, writeErr); writeErr == nil {
+			fmt.Fprintf(text, "Wrote %s for the next run: %d added, %d removed.\n", o.writeKnown, added, removed)
+		}
 	}
 	return err
 }

@@ -78,6 +78,9 @@ func (c Command) run(ctx context.Context, argv []string, stdin []byte) (output, 
 	}
 	result, err := proc.Run(running, spec)
 	if err != nil {
+		if len(argv) > 0 && strings.Contains(argv[0], " ") {
+			err = fmt.Errorf("%w (give the program and its arguments as separate words)", err)
+		}
 		return output{}, fmt.Errorf("%w: %w", ErrNotStarted, err)
 	}
 	out := output{code: result.ExitCode, stdout: stdout.Bytes, stderr: string(stderr.Bytes)}

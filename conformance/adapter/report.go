@@ -1,7 +1,10 @@
 package adapter
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -82,14 +85,19 @@ func (r Report) MarshalJSON() ([]byte, error) {
 	return json.Marshal(wire, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
+var jsonTypes = map[reflect.Kind]string{reflect.Bool: "true or false", reflect.String: "a string", reflect.Slice: "a list"}
+
 // UnmarshalJSON reads a printed report, and refuses one that contradicts itself.
 func (r *Report) UnmarshalJSON(data []byte) error {
 	var wire wireReport
 	// A detail may quote a file name or a string that is not Unicode.
-	if err := json.Unmarshal(data, &wire, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return err
+	err := json.Unmarshal(data, &wire, jsontext.AllowInvalidUTF8(true))
+	if shape, ok := errors.AsType[*json.SemanticError](err); ok && shape.GoType != nil {
+		return fmt.Errorf("the value at %q must be %s", shape.JSONPointer, cmp.Or(jsonTypes[shape.GoType.Kind()], "an object"))
 	}
 	switch {
+	case err != nil:
+		return err
 	case wire.Outcome != Closed && wire.Outcome != Mismatch && wire.Outcome != Unavailable:
 		return fmt.Errorf(`"outcome" is %q; it must be closed, mismatch or unavailable`, wire.Outcome)
 	case wire.OK == nil:

@@ -98,15 +98,17 @@ func lawTables() string {
 	escape := strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "*", `\*`, "[", `\[`)
 	for _, s := range suites() {
 		for _, level := range []Level{Core, Hardened} {
-			rows, cases := "", 0
+			rows, cases, sweep := "", 0, ""
 			for _, law := range s.list(wire(nil)) {
 				if law.Level == level {
 					rows += fmt.Sprintf("| `%s` | %s | %d |\n", law.ID, escape.Replace(law.Rule), len(law.Cases))
-					cases += len(law.Cases)
+					if cases += len(law.Cases); law.Cases[0].Sampled {
+						sweep = "A default run takes a sample of the `sweep` laws' cases, and `--exhaustive` takes all.\n\n"
+					}
 				}
 			}
 			if cases > 0 {
-				fmt.Fprintf(&page, "\n### Suite `%s`, %s: %d cases\n\n| Law | Rule | Cases |\n|---|---|---:|\n%s", s.name, level, cases, rows)
+				fmt.Fprintf(&page, "\n### Suite `%s`, %s: %d cases\n\n%s| Law | Rule | Cases |\n|---|---|---:|\n%s", s.name, level, cases, sweep, rows)
 			}
 		}
 	}

@@ -128,7 +128,7 @@ func (r *Runner) Run(ctx context.Context, law Law, c Case) (Result, error) {
 	s := r.suites[law.Suite]
 	own, ok := s.cases[c.ID]
 	if !ok {
-		return Result{Status: Skip, Message: undeclaredSignal, Capabilities: []string{"undeclared-signals"}}, nil
+		return Result{Status: Skip, Message: undeclaredSignal, Capabilities: []string{"all-signals"}}, nil
 	}
 	if s.serial {
 		s.turn.Lock()

@@ -116,10 +116,6 @@ func (t *trial) buildBundle(bundle fixtures.Bundle) fixtures.Built {
 	t.result.Done = append(t.result.Done, describe(bundle)...)
 	built, err := bundle.Build(t.dir, t.fixtureOptions())
 	if unsupported, ok := errors.AsType[*fixtures.Unsupported](err); ok {
-		// Most laws hold without any one verifier, but with none they would show next to nothing.
-		if unsupported.Capability == "signal:"+wire(t.impl.Strings).first {
-			t.skip("needs at least one of the verifiers citations, finding_completeness and patch")
-		}
 		t.lacks(unsupported.Capability, unsupported.Reason)
 	}
 	t.must(err)
@@ -136,15 +132,20 @@ func describe(bundle fixtures.Bundle) []string {
 // givesReports is what the preflight learns of a verifier that says more than its outcome.
 const givesReports = "reports"
 
-// expectOutcome verifies dir and requires one of the outcomes.
-func (t *trial) expectOutcome(verifier adapter.Verifier, dir string, outcomes ...string) adapter.Report {
-	expected := strings.Join(outcomes, " or ")
+// askVerifier verifies dir, and fails the case unless that gives a clean answer.
+func (t *trial) askVerifier(verifier adapter.Verifier, dir, expected string) adapter.Report {
 	report := ask(t, expected, func(ctx context.Context) (adapter.Report, error) { return verifier.VerifyEpisode(ctx, dir) })
 	t.heard(report.Stderr)
 	// A verifier may refuse to open a bundle with a message alone, as the original does.
 	if t.knows(givesReports) && report.OutcomeOnly() && report.Outcome != adapter.Unavailable {
 		t.failf("expected: %s\nobserved: it crashed: it answered %q with no report, though it gave one for the plainest bundle", expected, report.Outcome)
 	}
+	return report
+}
+
+// expectOutcome verifies dir and requires one of the outcomes.
+func (t *trial) expectOutcome(verifier adapter.Verifier, dir string, outcomes ...string) adapter.Report {
+	report := t.askVerifier(verifier, dir, strings.Join(outcomes, " or "))
 	if !slices.Contains(outcomes, string(report.Outcome)) {
 		t.Expect(report).To(matchers.HaveOutcome(outcomes...))
 	}

@@ -149,7 +149,7 @@ func verifyFromInside(t *trial) {
 	command.Dir = t.dir
 	control, err := watch(t.ctx, t.timeout, func(ctx context.Context) (adapter.Report, error) { return command.VerifyEpisode(ctx, dir) })
 	if err != nil || control.Outcome != adapter.Closed {
-		t.lacks("any-directory", "the command runs only from its own working directory")
+		t.lacks("any-directory", "the command runs only from its own working directory; name its script by an absolute path")
 	}
 	t.covers("any-directory")
 	t.did(`started the verifier inside the bundle, with the path "."`)

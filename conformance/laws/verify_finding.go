@@ -117,7 +117,7 @@ func findingQuirks() Law {
 	return Law{
 		ID: "quirks.finding", Level: Hardened,
 		Rule:  "Under the original's strings, true and false count as the line numbers 1 and 0.",
-		Why:   "An implementation string promises the same state on the same input. To judge otherwise, declare a string of your own.",
+		Why:   "An implementation string promises the same state on the same input. A string of your own frees you from these cases, and from no others.",
 		Cases: cases,
 	}
 }

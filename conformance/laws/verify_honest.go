@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/evidencekit/evidencekit/conformance/adapter"
+	"github.com/evidencekit/evidencekit/internal/proc"
 	"github.com/evidencekit/evidencekit/fixtures"
 	"github.com/evidencekit/evidencekit/matchers"
 )
@@ -20,7 +23,7 @@ func honestLaws(w wired) []Law {
 		Why:    "A verifier that refuses honest work throws away good episodes, and nobody can tell those from forgeries.",
 		Origin: []string{"test_full_bundle_closes", "test_exact_tree_closes", "test_derived_receipt_equals_stored_receipt"},
 		Cases: []Case{
-			plainest(),
+			plainest(w),
 			try("twice", func(t *trial) {
 				built := t.buildBundle(fixtures.Episode())
 				t.did("verified it twice")
@@ -45,28 +48,39 @@ func honestLaws(w wired) []Law {
 }
 
 // plainest is the preflight. It settles whether the verifier gives reports.
-func plainest() Case {
+func plainest(w wired) Case {
 	c := closes("plainest", fixtures.Episode())
 	c.run = func(t *trial) {
+		if t.implementationOf(w.first) == "" {
+			t.skip("the laws need at least one of the verifiers citations, finding_completeness and patch")
+		}
 		built := t.buildBundle(fixtures.Episode())
-		t.did("sealed its signals under %v; if the verifier has other strings, declare them with --impl SIGNAL=STRING", sealedStrings(t, built))
-		if t.expectOutcome(t.impl.Verifier, built.Dir, "closed").OutcomeOnly() {
+		// A first failure is usually one of wiring, so it shows what the others leave out.
+		if command, ok := t.impl.Verifier.(adapter.Command); ok {
+			t.did("the kit ran: %s", proc.Quote(command.VerifyArgv(built.Dir)...))
+		}
+		switch report := t.askVerifier(t.impl.Verifier, built.Dir, "closed"); {
+		case report.Outcome == adapter.Unavailable:
+			t.failf("%s\nhint: The bundle is sealed under %s. Declare your own strings with --impl SIGNAL=STRING, and each verifier that you lack with --impl SIGNAL=none.",
+				matchers.HaveOutcome("closed").FailureMessage(report), sealedStrings(t, built))
+		case report.OutcomeOnly() && report.Outcome == adapter.Closed:
 			t.note("the verifier gives no reports, so it was judged by its exit code or outcome alone")
-		} else {
+		default:
+			t.Expect(report).To(matchers.HaveOutcome("closed"))
 			t.learn(givesReports)
 		}
 	}
 	return c
 }
 
-func sealedStrings(t *trial, built fixtures.Built) []string {
+func sealedStrings(t *trial, built fixtures.Built) string {
 	var sealed []string
 	for _, signal := range slices.Sorted(maps.Keys(built.States)) {
 		if implementation := t.implementationOf(signal); implementation != "" {
 			sealed = append(sealed, signal+"="+implementation)
 		}
 	}
-	return sealed
+	return strings.Join(sealed, ", ")
 }
 
 // identified is closes with a look at the report.

@@ -1,6 +1,10 @@
 package laws
 
-import "github.com/evidencekit/evidencekit/fixtures"
+import (
+"strings"
+
+"github.com/evidencekit/evidencekit/fixtures"
+)
 
 func patchLaws() []Law { return []Law{patchBytes(), patchApplies(), patchQuirks()} }
 
@@ -34,7 +38,13 @@ const (
 )
 
 func diffCase(name, state, diff string) Case {
-	return closes(name, judging("patch", state).File("days", "mon\ntue\nwed\nthu\n").File("sql/q", "-- a\n\n++ b").File("void", "").Patch(diff))
+	bundle := judging("patch", state)
+	for _, file := range [][2]string{{"days", "mon\ntue\nwed\nthu\n"}, {"sql/q", "-- a\n\n++ b"}, {"void", ""}} {
+		if strings.Contains(diff, file[0]) {
+			bundle = bundle.File(file[0], file[1])
+		}
+	}
+	return closes(name, bundle.Patch(diff))
 }
 
 func patchApplies() Law {
@@ -86,7 +96,7 @@ func patchQuirks() Law {
 	return Law{
 		ID: "quirks.patch", Level: Hardened,
 		Rule: "Under the original's string, a diff is read as the original reads it, oddities included.",
-		Why:  "An implementation string promises the same state on the same input. To judge otherwise, declare a string of your own.",
+		Why:  "An implementation string promises the same state on the same input. A string of your own frees you from these cases, and from no others.",
 		Cases: allNeeding(keepsQuirks("patch"),
 			diffCase("prose-alone-applies", "pass", "All fixed.\n"),
 			diffCase("preamble-is-skipped", "pass", preamble+daysEdit),

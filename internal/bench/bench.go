@@ -8,10 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/evidencekit/evidencekit/conformance/adapter"
 )
 
 // Bench is one run of the benchmark.
@@ -53,24 +54,13 @@ func (b *Bench) print(work string, times [2]sample, note string) {
 	fmt.Fprintf(b.Out, "| %s | %s | %s | %s | %s |\n", work, times[0], other, ratio, note)
 }
 
-func verifying(command []string, dir string) []string {
-	argv := slices.Clone(command)
-	for i := range argv {
-		argv[i] = strings.ReplaceAll(argv[i], "{dir}", dir)
-	}
-	if slices.Equal(argv, command) {
-		return append(argv, "verify-episode", dir, "--json")
-	}
-	return argv
-}
-
 func (b *Bench) timeReference(ctx context.Context, runs int, dir string) (sample, error) {
-	return timeProcess(ctx, runs, verifying([]string{b.Reference}, dir))
+	return timeProcess(ctx, runs, adapter.Command{Argv: []string{b.Reference}}.VerifyArgv(dir))
 }
 
 func (b *Bench) timeBoth(ctx context.Context, runs int, dir string) (times [2]sample, err error) {
 	if times[0], err = b.timeReference(ctx, runs, dir); err == nil && len(b.Other) > 0 {
-		times[1], err = timeProcess(ctx, runs, verifying(b.Other, dir))
+		times[1], err = timeProcess(ctx, runs, adapter.Command{Argv: b.Other}.VerifyArgv(dir))
 	}
 	return times, err
 }

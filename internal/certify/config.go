@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,6 +22,12 @@ func ReadConfig(path string) (Settings, error) {
 		return s, err
 	}
 	meta, err := toml.Decode(text, &s)
+	switch {
+	case meta.IsDefined("impl", "command"):
+		err = errors.New("command stands below [impl], which makes it a signal; move it above")
+	case meta.Type("command") == "String":
+		err = errors.New(`command must be a list of words, such as ["node", "verify.js", "{dir}"]`)
+	}
 	if err == nil && len(meta.Undecoded()) > 0 {
 		err = fmt.Errorf("unknown key %q", meta.Undecoded()[0].String())
 	}

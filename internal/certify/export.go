@@ -37,7 +37,7 @@ type Vector struct {
 	// File is the tar, and Dir the path inside it to verify.
 	File     string            `json:"file"`
 	Dir      string            `json:"dir"`
-	Done     []string          `json:"done"`
+	Done     []string          `json:"fixture"`
 	Outcomes []adapter.Outcome `json:"outcomes"`
 	// Checks lists those of which a mismatch must report one false.
 	Checks    []string `json:"checks"`
@@ -83,7 +83,7 @@ func (s Settings) Export(ctx context.Context, dir string) (Index, error) {
 			item.Case.ID, item.Law.ID, item.Law.Level, item.Law.Rule, file, vector.Dir, vector.Done, vector.Outcomes, vector.Checks, vector.EpisodeID,
 		})
 	}
-	data, err := json.Marshal(index, json.Deterministic(true), jsontext.WithIndent("  "))
+	data, err := json.Marshal(index, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return index, err
 	}

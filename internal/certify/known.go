@@ -80,32 +80,28 @@ func (e Entry) Stale(catalogue []Item, status func(Item) laws.Status) string {
 	return ""
 }
 
-// WriteKnown brings a known-failures file up to date with a run. It keeps the
-// comments and the entries that still hold or were not tried, and adds the new failures.
-func WriteKnown(path string, plan Plan, report *Report) error {
+// WriteKnown brings a known-failures file up to date with a run, and returns how
+// many entries it added and removed. It keeps people's comments, and the entries
+// that still hold or were not tried.
+func WriteKnown(path string, plan Plan, report *Report) (added, removed int, err error) {
 	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		text, err = "# Known failures: one case id or glob per line. An entry that passes fails the run.", nil
 	}
 	if err != nil {
-		return err
+		return 0, 0, err
 	}
 	lines, status := splitLines(strings.TrimRight(text, "\r\n")), report.statuses()
 	known := parseKnown(path, lines)
 	for _, entry := range slices.Backward(known) {
 		if entry.Stale(plan.Catalogue, status) != "" {
-			lines = slices.Delete(lines, entry.line, entry.line+1)
+			lines, removed = slices.Delete(lines, entry.line, entry.line+1), removed+1
 		}
 	}
-	var headed *laws.Law
-	for _, item := range plan.Items {
-		if status(item) != laws.Fail || known.Excuses(item) {
-			continue
+	for _, c := range report.Cases {
+		if c.excusable && !known.Excuses(Item{&laws.Law{ID: c.Law}, laws.Case{ID: c.ID}}) {
+			lines, added = append(lines, c.ID), added+1
 		}
-		if headed != item.Law {
-			headed, lines = item.Law, append(lines, "", "# "+item.Law.Rule)
-		}
-		lines = append(lines, item.Case.ID)
 	}
-	return os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o644)
+	return added, removed, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o644)
 }

@@ -102,6 +102,12 @@ func (s Settings) sample(law *laws.Law) map[string]bool {
 	return drawn
 }
 
+// Matches reports whether a glob, as --law takes it, names the law or one of its cases.
+func Matches(pattern string, law laws.Law) bool {
+	g := compileGlobs([]string{pattern})[0]
+	return slices.ContainsFunc(law.Cases, func(c laws.Case) bool { return g.matches(Item{&law, c}) })
+}
+
 // glob matches a whole law id or case id. `*` is any text, slashes too, and `?` any one character.
 type glob struct {
 	exact   string

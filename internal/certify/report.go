@@ -55,6 +55,8 @@ type CaseResult struct {
 	Kept   string   `json:"kept,omitempty"`
 	Rule   string   `json:"-"`
 	Why    string   `json:"-"`
+
+	excusable bool
 }
 
 func (r *Run) newReport() *Report {

@@ -66,7 +66,7 @@ func (r *Run) Execute(ctx context.Context, progress func(CaseResult)) (report *R
 		report.Cases = append(report.Cases, results...)
 	}
 	report.Verdict = Judge(r.Plan.Required, report.Cases)
-	report.Verdict.Notes, report.Verdict.Interrupted = notes, ctx.Err() != nil
+	report.Verdict.Notes, report.Verdict.Interrupted = append(notes, r.runNotes(report)...), ctx.Err() != nil
 	status := report.statuses()
 	for _, entry := range r.Known {
 		if why := entry.Stale(r.Plan.Catalogue, status); why != "" && ctx.Err() == nil {
@@ -74,6 +74,20 @@ func (r *Run) Execute(ctx context.Context, progress func(CaseResult)) (report *R
 		}
 	}
 	return report, nil
+}
+
+// runNotes say what a reader could not tell from the counts.
+func (r *Run) runNotes(report *Report) (notes []string) {
+	sampled := func(items []Item) int {
+		return len(slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !item.Case.Sampled }))
+	}
+	if drawn, all := sampled(r.Plan.Items), sampled(r.Plan.Catalogue); 0 < drawn && drawn < all {
+		notes = append(notes, fmt.Sprintf("the sweep took %d of its %d cases, with seed %d; --exhaustive takes all", drawn, all, r.Settings.Seed))
+	}
+	if len(withStatus(report.Cases, laws.Skip)) == len(report.Cases) {
+		notes = append(notes, "none of the selected cases could run")
+	}
+	return notes
 }
 
 func (r *Run) pool(ctx context.Context, items []Item, preflight laws.Preflight, progress func(CaseResult)) ([]CaseResult, error) {
@@ -120,8 +134,10 @@ func (r *Run) caseResult(item Item, result laws.Result, excusable bool) CaseResu
 	}
 	if result.Status == laws.Fail {
 		c.Done, c.Stderr, c.Kept, c.Rerun = result.Done, result.Stderr, result.Kept, r.Rerun(item)
-		if excusable && r.Known.Excuses(item) {
+		if c.excusable = excusable; excusable && r.Known.Excuses(item) {
 			c.Status = KnownFailure
+		} else if r.Known.Excuses(item) {
+			c.Message += "\nhint: No known failure excuses this case, because the rest of the suite could not run."
 		}
 	}
 	return c

@@ -68,7 +68,7 @@ func (s *Settings) flagSet() *pflag.FlagSet {
 	f.IntVar(&s.Catalogue, "catalogue", s.Catalogue, "run only the cases of catalogue `VERSION` and before")
 	f.BoolVar(&s.Exhaustive, "exhaustive", s.Exhaustive, "run the whole sweep, not a sample")
 	f.Int64Var(&s.Seed, "seed", s.Seed, "salt the fixtures and draw the sweep's sample with `N`")
-	f.DurationVar(&s.Timeout, "timeout", s.Timeout, "kill a call of the implementation after `DURATION`")
+	f.DurationVar(&s.Timeout, "timeout", s.Timeout, "kill a call of the implementation after `DURATION`, such as 30s")
 	f.IntVar(&s.Jobs, "jobs", s.Jobs, "run `N` cases at a time")
 	f.StringVar(&s.Keep, "keep", s.Keep, "leave the fixtures of failed cases in `DIR`")
 	s.Chain.flags(f)
@@ -76,6 +76,8 @@ func (s *Settings) flagSet() *pflag.FlagSet {
 	s.Packet.flags(f)
 	return f
 }
+
+var knownSignals = []string{"citations", "finding_completeness", "patch", "tests", "identity"}
 
 type implFlag map[string]string
 
@@ -87,15 +89,19 @@ func (f implFlag) Set(text string) error {
 	if !ok {
 		return errors.New("write SIGNAL=STRING or SIGNAL=none")
 	}
+	for _, other := range knownSignals {
+		if strings.Contains(implementation, ","+other+"=") {
+			return errors.New("repeat --impl for each signal")
+		}
+	}
 	f[signal] = implementation
 	return nil
 }
 
 func (s Settings) validate() error {
-	signals := []string{"citations", "finding_completeness", "patch", "tests", "identity"}
 	for _, signal := range slices.Sorted(maps.Keys(s.Impl)) {
-		if !slices.Contains(signals, signal) {
-			return fmt.Errorf("impl: the format has no verifier %q; it has %s", signal, strings.Join(signals, ", "))
+		if !slices.Contains(knownSignals, signal) {
+			return fmt.Errorf("impl: the format has no verifier %q; it has %s", signal, strings.Join(knownSignals, ", "))
 		}
 		if s.Impl[signal] == "" {
 			return fmt.Errorf("impl: the string for %s is empty; write %s=none to remove it", signal, signal)

@@ -33,16 +33,18 @@ func explain(c CaseResult) string {
 	field("Why", c.Why)
 	field("Case", c.ID)
 	field("Fixture", strings.Join(c.Done, "\n"))
-	expected, observed, found := strings.Cut(c.Message, "\nobserved: ")
+	message, hint, _ := strings.Cut(c.Message, "\nhint: ")
+	expected, observed, found := strings.Cut(message, "\nobserved: ")
 	if found {
 		field("Expected", strings.TrimPrefix(expected, "expected: "))
 		field("Observed", quoteLines(observed))
 	} else {
-		field("Observed", quoteLines(c.Message))
+		field("Observed", quoteLines(message))
 	}
 	if c.Stderr != "" {
 		field("Stderr", "| "+quoteLines(c.Stderr))
 	}
+	field("Hint", quoteLines(hint))
 	field("Kept", c.Kept)
 	field("Rerun", c.Rerun)
 	return text.String()
@@ -72,7 +74,7 @@ func (r *Report) WriteText(w io.Writer, colour bool) {
 	for _, cases := range groupBy(r.Cases, func(c CaseResult) string { return c.Law }) {
 		if failed := withStatus(cases, laws.Fail); len(failed) > 0 {
 			first := failed[0]
-			fmt.Fprintf(w, "\n%s %s (%s, %s): %d of %d cases\n%s", paint(31, "FAIL"), first.Law, first.Suite, first.Level, len(failed), len(cases), explain(first))
+			fmt.Fprintf(w, "\n%s %s (%s, %s): %d of %d cases\n%s", paint(31, "FAIL"), first.Law, first.Suite, first.Level, len(failed), len(cases)-len(withStatus(cases, laws.Skip)), explain(first))
 			writeOthers(w, failed)
 		}
 	}
@@ -135,7 +137,7 @@ func (l Level) details() string {
 	}
 	add(l.Failed, "failed")
 	add(l.Excused, "excused")
-	add(l.Unrun, "required but not run")
+	add(l.Unrun, "not run")
 	add(l.Optional, "optional skipped")
 	text := strings.Join(parts, ", ")
 	if len(l.Covered) > 0 {
