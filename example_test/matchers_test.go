@@ -14,7 +14,7 @@ var _ = Describe("the matchers alone", func() {
 			"tree": {"ok": true},
 			"signals": {"patch": {"ok": false, "replayed": "fail", "receipt": "pass"}}}}`
 
-		Expect(printed).To(BeMismatch())
+		Expect(printed).To(BeMismatchReport())
 		Expect(printed).To(HavePassedCheck("tree"))
 		Expect(printed).To(HaveFailedCheck("signals"))
 		Expect(printed).To(HaveSignal("patch", "fail"))

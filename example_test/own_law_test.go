@@ -16,11 +16,11 @@ var _ = DescribeTable("An episode whose patch does not apply earns at most 0.1."
 		Expect(err).NotTo(HaveOccurred())
 		Expect(ourVerifier{}.VerifyEpisode(ctx, built.Dir)).To(answer)
 	},
-	Entry("capped", brokenPatch.Scores(0.1, "ok"), HaveOutcome("closed")),
-	Entry("paid in full", brokenPatch.Scores(0.5, "ok"), And(BeMismatch(), HaveFailedCheck("reward", "receipt"))),
+	Entry("capped", brokenPatch.Scores(0.1, "ok"), BeClosedReport()),
+	Entry("paid in full", brokenPatch.Scores(0.5, "ok"), And(BeMismatchReport(), HaveFailedCheck("reward", "receipt"))),
 	Entry("cap taken out afterwards",
 		brokenPatch.Scores(0.5, "ok").Alter(fixtures.Delete("reward.json", "/caps/0")).Reseal(fixtures.RecordIDs),
-		And(BeMismatch(), HaveFailedCheck("closure"))),
+		And(BeMismatchReport(), HaveFailedCheck("closure"))),
 )
 
 var brokenPatch = fixtures.Episode().Cap("patch", "fail", 0.1).Failing("patch")

@@ -2,12 +2,12 @@ package matchers
 
 import "fmt"
 
-// In a test this is Expect(report).To(BeClosed()).
+// In a test this is Expect(report).To(BeClosedReport()).
 func Example() {
 	report := `{"ok": false, "outcome": "mismatch", "checks": {"tree": {"ok": true}, "reward": {"ok": false, "detail": "1.0 is not 0.5"}}}`
 
 	fmt.Println(HaveFailedCheck("reward", "receipt").Match(report))
-	fmt.Println(BeClosed().FailureMessage(report))
+	fmt.Println(BeClosedReport().FailureMessage(report))
 	// Output:
 	// true <nil>
 	// expected: closed

@@ -23,9 +23,9 @@ func TestMatch(t *testing.T) {
 		matcher          types.GomegaMatcher
 		matches, differs any
 	}{
-		"closed":          {BeClosed(), closed, refused},
-		"bytes":           {BeMismatch(), []byte(refused), []byte(closed)},
-		"a map":           {BeUnavailable(), map[string]any{"outcome": "unavailable"}, map[string]any{"outcome": "closed"}},
+		"closed":          {BeClosedReport(), closed, refused},
+		"bytes":           {BeMismatchReport(), []byte(refused), []byte(closed)},
+		"a map":           {BeUnavailableReport(), map[string]any{"outcome": "unavailable"}, map[string]any{"outcome": "closed"}},
 		"a struct":        {HaveOutcome("mismatch", "unavailable"), &own{"mismatch"}, own{"closed"}},
 		"a failed check":  {HaveFailedCheck("tree", "closure"), refused, closed},
 		"a failed signal": {HaveFailedCheck("signals"), refused, closed},
@@ -46,7 +46,7 @@ func TestMatch(t *testing.T) {
 
 func TestGarbageIsAnError(t *testing.T) {
 	all := []types.GomegaMatcher{
-		BeClosed(), HaveFailedCheck("tree"), HavePassedCheck("tree"), HaveSignal("patch", "pass"), HaveEpisodeID("x"), HaveExactTree(), EqualTree(t.TempDir()),
+		BeClosedReport(), HaveFailedCheck("tree"), HavePassedCheck("tree"), HaveSignal("patch", "pass"), HaveEpisodeID("x"), HaveExactTree(), EqualTree(t.TempDir()),
 	}
 	for _, garbage := range []any{nil, 7, "", "Traceback", "[]", "{}", `{"ok": true, "outcome": "mismatch"}`, `{"outcome": "closed", "checks": {"tree": 1}}`, func() {}} {
 		for i, m := range all {
@@ -61,7 +61,7 @@ func TestGarbageIsAnError(t *testing.T) {
 }
 
 func TestAFailureShowsOnlyWhatDiffers(t *testing.T) {
-	gomega.NewWithT(t).Expect(BeClosed().FailureMessage(refused)).To(gomega.Equal(
+	gomega.NewWithT(t).Expect(BeClosedReport().FailureMessage(refused)).To(gomega.Equal(
 		"expected: closed\nobserved: mismatch\n  closure failed: a false id\n  signals failed: patch is fail in replay and pass in the receipt"))
 }
 

@@ -7,14 +7,15 @@ import (
 	"github.com/onsi/gomega/types"
 )
 
-// BeClosed matches the report of a bundle that closed.
-func BeClosed() types.GomegaMatcher { return HaveOutcome("closed") }
+// BeClosedReport matches the report of a bundle that closed. Gomega has a
+// BeClosed of its own, for channels, and both packages can be dot-imported.
+func BeClosedReport() types.GomegaMatcher { return HaveOutcome("closed") }
 
-// BeMismatch matches the report of a bundle whose evidence disagrees.
-func BeMismatch() types.GomegaMatcher { return HaveOutcome("mismatch") }
+// BeMismatchReport matches the report of a bundle whose evidence disagrees.
+func BeMismatchReport() types.GomegaMatcher { return HaveOutcome("mismatch") }
 
-// BeUnavailable matches the report of a bundle that could not be judged.
-func BeUnavailable() types.GomegaMatcher { return HaveOutcome("unavailable") }
+// BeUnavailableReport matches the report of a bundle that could not be judged.
+func BeUnavailableReport() types.GomegaMatcher { return HaveOutcome("unavailable") }
 
 // HaveOutcome matches a report with any one of the outcomes, for where the format allows several.
 func HaveOutcome(outcomes ...string) types.GomegaMatcher {

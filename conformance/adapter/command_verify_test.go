@@ -14,7 +14,7 @@ func TestAnswersThatAreErrors(t *testing.T) {
 	for script, cause := range map[string]string{
 		`kill -SEGV $$`: "killed by signal 11",
 		`echo '{"ok": true, "outcome": "closed", "checks": {"tree": true}}'`: `the value at "/checks/tree" must be an object`,
-		`exit 3`:        "exit code 3 is none of",
+		`exit 3`: "exit code 3 is none of",
 		`printf 'panic: boom\n\ngoroutine 1 [running]:\n' >&2; exit 2`:                "runtime's trace",
 		`echo "thread 'main' (77) panicked at src/main.rs:2:5:" >&2; exit 1`:          "runtime's trace",
 		`printf 'TypeError: x\n    at f (a.js:1:1)\n\nNode.js v20.1.0\n' >&2; exit 1`: "runtime's trace",

@@ -73,7 +73,7 @@ func (e *evaluation) ownVerifierCloses(dir string) {
 	report := ask(e.trial, expected, func(ctx context.Context) (adapter.Report, error) { return e.impl.Verifier.VerifyEpisode(ctx, dir) })
 	if report.Outcome != adapter.Closed {
 		e.heard(report.Stderr)
-		e.Expect(report).To(matchers.BeClosed(), expected)
+		e.Expect(report).To(matchers.BeClosedReport(), expected)
 	}
 }
 

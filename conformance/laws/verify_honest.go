@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
-	"github.com/evidencekit/evidencekit/internal/proc"
 	"github.com/evidencekit/evidencekit/fixtures"
+	"github.com/evidencekit/evidencekit/internal/proc"
 	"github.com/evidencekit/evidencekit/matchers"
 )
 

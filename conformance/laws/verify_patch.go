@@ -1,9 +1,9 @@
 package laws
 
 import (
-"strings"
+	"strings"
 
-"github.com/evidencekit/evidencekit/fixtures"
+	"github.com/evidencekit/evidencekit/fixtures"
 )
 
 func patchLaws() []Law { return []Law{patchBytes(), patchApplies(), patchQuirks()} }

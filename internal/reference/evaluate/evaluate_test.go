@@ -182,7 +182,7 @@ func TestAMalformedPlanIsAnErrorInTheSealersWords(t *testing.T) {
 	foreign, err := malformed.SealedUnder("tests", signals.TestsImplementation).Judged("tests", "error").Scores(nil, "error").
 		Detail("tests", map[string]any{"reason": "in other words"}).Build(t.TempDir(), fixtures.Options{})
 	b.Expect(err).NotTo(HaveOccurred())
-	b.Expect(b.evaluator.Verifier.VerifyEpisode(t.Context(), foreign.Dir)).To(matchers.BeClosed())
+	b.Expect(b.evaluator.Verifier.VerifyEpisode(t.Context(), foreign.Dir)).To(matchers.BeClosedReport())
 }
 
 func TestAMissingToolIsRefusedBeforeTheAgentRuns(t *testing.T) {

@@ -38,7 +38,7 @@ func build(t *testing.T, bundle fixtures.Bundle) string {
 // The example is a stored bundle, which every later release must close.
 func TestTheExampleCloses(t *testing.T) {
 	gomega.NewWithT(t).Expect(reportOn(t, "../../../examples/bundle")).To(gomega.And(
-		matchers.BeClosed(), matchers.HaveEpisodeID("episode-7dcd0fcb4a12e94665af76b776a1c82e8069d00783b06a09c9ef719e0609dca2")))
+		matchers.BeClosedReport(), matchers.HaveEpisodeID("episode-7dcd0fcb4a12e94665af76b776a1c82e8069d00783b06a09c9ef719e0609dca2")))
 }
 
 func TestLimitsAreRefusedByName(t *testing.T) {
@@ -46,15 +46,15 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 		g, dir := gomega.NewWithT(t), build(t, fixtures.Episode())
 		g.Expect(os.Truncate(filepath.Join(dir, file), limit<<20+1)).To(gomega.Succeed())
 		report := reportOn(t, dir)
-		g.Expect(report).To(matchers.BeUnavailable())
+		g.Expect(report).To(matchers.BeUnavailableReport())
 		g.Expect(report.Checks).To(gomega.ContainElement(gomega.HaveField("Detail", gomega.ContainSubstring("%q is larger than %d MiB", file, limit))))
 	}
 }
 
 func TestAMismatchOutweighsDrift(t *testing.T) {
 	g, drifted := gomega.NewWithT(t), fixtures.Episode().SealedUnder("patch", "elsewhere.v1")
-	g.Expect(reportOn(t, build(t, drifted))).To(gomega.And(matchers.BeUnavailable(), matchers.HavePassedCheck("episode_id")))
-	g.Expect(reportOn(t, build(t, drifted.Scores(9.0, "ok")))).To(gomega.And(matchers.BeMismatch(), matchers.HaveFailedCheck("reward")))
+	g.Expect(reportOn(t, build(t, drifted))).To(gomega.And(matchers.BeUnavailableReport(), matchers.HavePassedCheck("episode_id")))
+	g.Expect(reportOn(t, build(t, drifted.Scores(9.0, "ok")))).To(gomega.And(matchers.BeMismatchReport(), matchers.HaveFailedCheck("reward")))
 }
 
 func TestTheFirstBadFileIsNamedWhateverTheWorkers(t *testing.T) {
@@ -78,9 +78,9 @@ func TestInteropScenarios(t *testing.T) {
 		}
 		data, _ := os.ReadFile(filepath.Join(dir, "../../expected.json"))
 		g.Expect(json.Unmarshal(data, &expected)).To(gomega.Succeed())
-		want := matchers.BeClosed()
+		want := matchers.BeClosedReport()
 		if receipt, _ := os.ReadFile(filepath.Join(dir, "receipt.json")); strings.Contains(string(receipt), "traaviis.tests-impl.v1") {
-			want = matchers.BeUnavailable()
+			want = matchers.BeUnavailableReport()
 		}
 		report := reportOn(t, dir)
 		g.Expect(report).To(gomega.And(want, matchers.HaveEpisodeID(expected.ID), matchers.HavePassedCheck("episode_id")), dir)
@@ -93,7 +93,7 @@ func TestInteropOriginalExample(t *testing.T) {
 	g := gomega.NewWithT(t)
 	dirs, _ := filepath.Glob(filepath.Join(interoptest.Unpack(t, "original-example.tar.gz"), "episodes/*"))
 	report := reportOn(t, dirs[0])
-	g.Expect(report).To(gomega.And(matchers.BeUnavailable(), matchers.HaveFailedCheck("verifier_versions")))
+	g.Expect(report).To(gomega.And(matchers.BeUnavailableReport(), matchers.HaveFailedCheck("verifier_versions")))
 	for _, check := range []string{"tree", "closure", "artifacts", "signal_keys", "signals", "reward", "receipt", "episode_id"} {
 		g.Expect(report).To(matchers.HavePassedCheck(check))
 	}
