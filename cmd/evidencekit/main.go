@@ -25,10 +25,15 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	// Commands stop through their context, so that they can clean up and report.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	// A second signal has its usual effect.
-	context.AfterFunc(ctx, stop)
+	// Installing the handlers starts two threads, which a short run need not wait for.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		<-signalled.Done()
+		stop() // A second signal has its usual effect.
+		cancel()
+	}()
 
 	err := rootCommand().ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {

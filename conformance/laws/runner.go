@@ -138,11 +138,11 @@ func (r *Runner) Run(ctx context.Context, law Law, c Case) (Result, error) {
 }
 
 func (r *Runner) try(ctx context.Context, s *suiteRun, c Case, preflight bool) (Result, error) {
-	dir, tmp, err := r.root.Folder()
+	dir, err := r.root.Folder()
 	if err != nil {
 		return Result{}, err
 	}
-	t := &trial{ctx: proc.WithScratch(ctx, tmp), impl: r.impl, seed: r.options.Seed, dir: dir, preflight: preflight, timeout: r.options.Timeout, suite: s}
+	t := &trial{ctx: proc.WithScratch(ctx, r.root.Tmp), impl: r.impl, seed: r.options.Seed, dir: dir, preflight: preflight, timeout: r.options.Timeout, suite: s}
 	t.Gomega = gomega.NewGomega(func(message string, _ ...int) { t.end(Fail, message) })
 	t.play(c)
 	switch {

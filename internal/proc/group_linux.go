@@ -28,9 +28,6 @@ func onlyZombies(group int) bool {
 // KillStrays kills the processes that left their group but still carry the
 // scratch folder of WithScratch, as their TMPDIR or their working directory.
 func KillStrays(scratch string) {
-	if !ranAny.Load() {
-		return
-	}
 	for pid, dir := range processes() {
 		environ, _ := os.ReadFile(dir + "/environ")
 		cwd, _ := os.Readlink(dir + "/cwd")

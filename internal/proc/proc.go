@@ -8,15 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
 // drainTime bounds the wait for a pipe that a process outside the group holds open.
 const drainTime = time.Second
-
-// ranAny spares a run with in-process adapters the search for strays.
-var ranAny atomic.Bool
 
 // Spec describes one run.
 type Spec struct {
@@ -74,7 +70,6 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 
-	ranAny.Store(true)
 	stop := context.AfterFunc(ctx, func() { killGroup(cmd.Process) })
 	_ = cmd.Wait() // ProcessState holds all that the error would tell.
 	result := Result{ExitCode: exitCode(cmd.ProcessState), Stopped: !stop(), PeakMemory: peakMemory(cmd.ProcessState)}

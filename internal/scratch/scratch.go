@@ -12,7 +12,7 @@ import (
 
 // Remove removes a tree, also one whose folders were made unreadable or read-only.
 func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
+	if removeQuickly(dir) || os.RemoveAll(dir) == nil {
 		return nil
 	}
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
@@ -26,22 +26,32 @@ func Remove(dir string) error {
 
 // Shared is the root of a run's folders, made when the first is asked for.
 type Shared struct {
-	parent string
-	mu     sync.Mutex
-	root   string
+	parent    string
+	mu        sync.Mutex
+	root, tmp string
 }
 
 // NewShared places the root under parent, or in the system's temporary folder if that is empty.
 func NewShared(parent string) *Shared { return &Shared{parent: parent} }
 
-// Folder returns a new empty folder, and the one that the run's programs get as TMPDIR.
-func (s *Shared) Folder() (dir, tmp string, err error) {
+// Folder returns a new empty folder.
+func (s *Shared) Folder() (string, error) {
 	root, err := s.open()
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
-	dir, err = os.MkdirTemp(root, "")
-	return dir, filepath.Join(root, "tmp"), err
+	return os.MkdirTemp(root, "")
+}
+
+// Tmp is the folder that the run's programs get as TMPDIR. It follows a call of Folder.
+func (s *Shared) Tmp() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tmp == "" && s.root != "" {
+		s.tmp = filepath.Join(s.root, "tmp")
+		_ = os.Mkdir(s.tmp, 0o700) // Where this fails, so did Folder.
+	}
+	return s.tmp
 }
 
 func (s *Shared) open() (string, error) {
@@ -63,10 +73,8 @@ func (s *Shared) open() (string, error) {
 	if root, err = filepath.Abs(root); err != nil {
 		return "", err
 	}
-	if s.root, err = filepath.EvalSymlinks(root); err != nil {
-		return "", err
-	}
-	return s.root, os.Mkdir(filepath.Join(s.root, "tmp"), 0o700)
+	s.root, err = filepath.EvalSymlinks(root)
+	return s.root, err
 }
 
 // Remove kills the programs that still use the root, and removes it.
@@ -77,7 +85,9 @@ func (s *Shared) Remove() error {
 	if root == "" {
 		return nil
 	}
-	s.root = ""
-	proc.KillStrays(filepath.Join(root, "tmp"))
+	if s.tmp != "" {
+		proc.KillStrays(s.tmp)
+	}
+	s.root, s.tmp = "", ""
 	return Remove(root)
 }

@@ -5,10 +5,8 @@ package diff
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/evidencekit/evidencekit/internal/reference/episode"
 )
@@ -117,18 +115,19 @@ func headerPath(line, prefix string) (string, error) {
 	return path, nil
 }
 
-var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
-})
-
 func (p *parser) hunk(s *Section) error {
 	header := p.take()
-	numbers := hunkHeader().FindStringSubmatch(header)
-	if numbers == nil {
-		return rejectf("%q is not a hunk header", header)
+	ranges, opened := strings.CutPrefix(header, "@@ -")
+	ranges, _, closed := strings.Cut(ranges, " @@")
+	from, to, _ := strings.Cut(ranges, " +")
+	start, before := lineRange(from)
+	if newStart, after := lineRange(to); opened && closed && min(start, before, newStart, after) >= 0 {
+		return p.body(s, Hunk{Start: start}, before, after)
 	}
-	hunk := Hunk{Start: count(numbers[1])}
-	before, after := count(numbers[2]), count(numbers[3])
+	return rejectf("%q is not a hunk header", header)
+}
+
+func (p *parser) body(s *Section, hunk Hunk, before, after int) error {
 	for before > 0 || after > 0 || p.at(`\`) {
 		switch {
 		case p.at(`\`):
@@ -142,7 +141,7 @@ func (p *parser) hunk(s *Section) error {
 		case p.at("+") && after > 0:
 			after--
 		default:
-			return rejectf("the body of %q does not meet its counts", header)
+			return rejectf("the hunk at line %d of %q does not meet its counts", hunk.Start, s.Path)
 		}
 		hunk.Lines = append(hunk.Lines, p.take())
 	}
@@ -150,9 +149,18 @@ func (p *parser) hunk(s *Section) error {
 	return nil
 }
 
-func count(digits string) int {
-	if digits == "" {
-		return 1
+// lineRange reads START[,COUNT]. What is no number comes back as -1.
+func lineRange(text string) (start, count int) {
+	first, second, counted := strings.Cut(text, ",")
+	if !counted {
+		second = "1"
+	}
+	return number(first), number(second)
+}
+
+func number(digits string) int {
+	if digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return -1
 	}
 	n, _ := strconv.Atoi(digits) // Clamped, which lies past the end of any file.
 	return n
