@@ -103,6 +103,7 @@ func patchQuirks() Law {
 			diffCase("second-preamble-fails", "fail", daysEdit+"diff --git a/new b/new\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+a\n"),
 			diffCase("prose-after-an-empty-line", "pass", daysEdit+"\nBest wishes\n"),
 			diffCase("new-start-is-ignored", "pass", daysHeader+"@@ -2 +70 @@\n-tue\n+TUE\n"),
+			diffCase("digits-of-any-script", "pass", daysHeader+"@@ -٢ +𝟚 @@\n-tue\n+TUE\n"),
 			diffCase("insertion-at-line-zero-fails", "fail", daysHeader+"@@ -0,0 +1 @@\n+sun\n"),
 			diffCase("insertion-past-the-end", "pass", daysHeader+"@@ -70,0 +71 @@\n+fri\n"),
 			diffCase("empty-file-cannot-be-filled", "fail", "--- a/void\n+++ b/void\n@@ -0,0 +1 @@\n+a\n"),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/evidencekit/evidencekit/internal/reference/episode"
 )
@@ -159,6 +160,17 @@ func lineRange(text string) (start, count int) {
 }
 
 func number(digits string) int {
+	// As in the original, the decimal digits of every script count. Each script has its ten in a row.
+	digits = strings.Map(func(r rune) rune {
+		if !unicode.IsDigit(r) {
+			return r
+		}
+		zero := r
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (r-zero)%10
+	}, digits)
 	if digits == "" || strings.Trim(digits, "0123456789") != "" {
 		return -1
 	}
