@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Digest is "sha256:" and the hex digest of data.
@@ -92,9 +93,26 @@ func (k Kind) Sealed(record Object) Object {
 	return record
 }
 
+const patchPiece = 256 << 10
+
 // PatchID is the id of a patch's text.
 func (e Encoder) PatchID(text string) string {
-	return e.ID("patch", Object{"patch_version": "residency.patch.v1", "diff": LF(text)})
+	if text = LF(text); len(text) <= patchPiece {
+		return e.ID("patch", Object{"patch_version": "residency.patch.v1", "diff": text})
+	}
+	// Escapes can make a patch six times as long, so a large one is hashed in pieces.
+	sum, piece := sha256.New(), []byte(nil)
+	sum.Write([]byte(`{"diff":"`))
+	for text != "" {
+		end := min(patchPiece, len(text))
+		for end < len(text) && !utf8.RuneStart(text[end]) {
+			end++
+		}
+		piece, text = e(piece[:0], text[:end]), text[end:]
+		sum.Write(piece[1 : len(piece)-1])
+	}
+	sum.Write([]byte(`","patch_version":"residency.patch.v1"}`))
+	return "patch-" + hex.EncodeToString(sum.Sum(nil))
 }
 
 func cut(object Object, keys []string) Object {

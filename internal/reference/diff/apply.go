@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/evidencekit/evidencekit/internal/reference/lines"
 )
@@ -27,10 +28,13 @@ func (s Section) Apply(old io.Reader, out io.Writer) error {
 			keep()
 		}
 		position = start
-		for _, line := range hunk.Lines {
+		for line := range strings.Lines(hunk.Body) {
+			if line = strings.TrimSuffix(line, "\n"); line[0] == '\\' {
+				continue
+			}
 			if line[0] != '+' {
 				if position++; !in.Is(line[1:]) {
-					return cmp.Or(in.Err, rejectf("line %d of %q is not %q", position, s.Path, line[1:]))
+					return cmp.Or(in.Err, rejectf("line %d of %q is not %.200q", position, s.Path, line[1:]))
 				}
 			}
 			if line[0] != '-' {

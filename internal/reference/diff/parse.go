@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/evidencekit/evidencekit/internal/reference/episode"
 )
@@ -31,19 +32,17 @@ type Section struct {
 // Hunk is one run of changes.
 type Hunk struct {
 	Start int
-	// Lines keep their first character: ' ', '-' or '+'.
-	Lines []string
+	// Body is its part of the diff: lines that start with ' ', '-', '+' or '\'.
+	Body string
 }
 
-type parser struct{ rest []string }
+// parser keeps no list of lines, which would take sixteen times the size of a diff of empty ones.
+type parser struct{ rest string }
 
-func (p *parser) at(prefix string) bool {
-	return len(p.rest) > 0 && strings.HasPrefix(p.rest[0], prefix)
-}
+func (p *parser) at(prefix string) bool { return strings.HasPrefix(p.rest, prefix) }
 
-func (p *parser) take() string {
-	line := p.rest[0]
-	p.rest = p.rest[1:]
+func (p *parser) take() (line string) {
+	line, p.rest, _ = strings.Cut(p.rest, "\n")
 	return line
 }
 
@@ -51,7 +50,7 @@ func (p *parser) take() string {
 func Parse(text string) ([]Section, error) {
 	var sections []Section
 	seen := map[string]bool{}
-	for p := (parser{strings.Split(text, "\n")}); len(p.rest) > 0; {
+	for p := (parser{text}); p.rest != ""; {
 		if !p.at("--- ") {
 			p.take()
 			continue
@@ -93,8 +92,8 @@ func (p *parser) section() (Section, error) {
 	if len(s.Hunks) == 0 {
 		return s, rejectf("%q has no hunk", s.Path)
 	}
-	if len(p.rest) > 0 && p.rest[0] != "" && !p.at("--- ") {
-		return s, rejectf("%q follows the last hunk of %q", p.rest[0], s.Path)
+	if p.rest != "" && !p.at("\n") && !p.at("--- ") {
+		return s, rejectf("%.200q follows the last hunk of %q", p.take(), s.Path)
 	}
 	return s, nil
 }
@@ -105,9 +104,9 @@ func headerPath(line, prefix string) (string, error) {
 		return "", nil
 	}
 	name, ok := strings.CutPrefix(line, prefix)
-	runes := []rune(line)
-	if !ok || strings.Contains(name, "\t") || episode.Blank(string(runes[len(runes)-1])) {
-		return "", rejectf("the header %q is not %sPATH", line, prefix)
+	last, _ := utf8.DecodeLastRuneInString(line)
+	if !ok || strings.Contains(name, "\t") || episode.Blank(string(last)) {
+		return "", rejectf("the header %.200q is not %sPATH", line, prefix)
 	}
 	path, err := episode.SafePath(name)
 	if err != nil {
@@ -129,11 +128,12 @@ func (p *parser) hunk(s *Section) error {
 }
 
 func (p *parser) body(s *Section, hunk Hunk, before, after int) error {
+	body, kept := p.rest, false
 	for before > 0 || after > 0 || p.at(`\`) {
 		switch {
 		case p.at(`\`):
 			p.take()
-			s.NoFinalLF = s.NoFinalLF || len(hunk.Lines) > 0 && hunk.Lines[len(hunk.Lines)-1][0] != '-'
+			s.NoFinalLF = s.NoFinalLF || kept
 			continue
 		case p.at(" ") && before > 0 && after > 0:
 			before, after = before-1, after-1
@@ -144,8 +144,9 @@ func (p *parser) body(s *Section, hunk Hunk, before, after int) error {
 		default:
 			return rejectf("the hunk at line %d of %q does not meet its counts", hunk.Start, s.Path)
 		}
-		hunk.Lines = append(hunk.Lines, p.take())
+		kept = p.take()[0] != '-'
 	}
+	hunk.Body = body[:len(body)-len(p.rest)]
 	s.Hunks = append(s.Hunks, hunk)
 	return nil
 }
