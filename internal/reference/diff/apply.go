@@ -22,7 +22,7 @@ func (s Section) Apply(old io.Reader, out io.Writer) error {
 			start = 0
 		}
 		if start < position {
-			return rejectf("the hunk at line %d of %q begins before the one before it ends", hunk.Start, s.Path)
+			return rejectf("the hunk at line %d of %.200q begins before the one before it ends", hunk.Start, s.Path)
 		}
 		for ; position < start && !in.Done; position++ {
 			keep()
@@ -34,7 +34,7 @@ func (s Section) Apply(old io.Reader, out io.Writer) error {
 			}
 			if line[0] != '+' {
 				if position++; !in.Is(line[1:]) {
-					return cmp.Or(in.Err, rejectf("line %d of %q is not %.200q", position, s.Path, line[1:]))
+					return cmp.Or(in.Err, rejectf("line %d of %.200q is not %.200q", position, s.Path, line[1:]))
 				}
 			}
 			if line[0] != '-' {
@@ -47,7 +47,7 @@ func (s Section) Apply(old io.Reader, out io.Writer) error {
 		keep()
 	}
 	if s.Deletes && result.started {
-		return cmp.Or(in.Err, rejectf("the deletion of %q leaves lines", s.Path))
+		return cmp.Or(in.Err, rejectf("the deletion of %.200q leaves lines", s.Path))
 	}
 	if in.FinalLF && !s.NoFinalLF {
 		result.startLine()

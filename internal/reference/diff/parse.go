@@ -60,7 +60,7 @@ func Parse(text string) ([]Section, error) {
 			return nil, err
 		}
 		if seen[section.Path] {
-			return nil, rejectf("%q has two sections", section.Path)
+			return nil, rejectf("%.200q has two sections", section.Path)
 		}
 		seen[section.Path] = true
 		sections = append(sections, section)
@@ -82,7 +82,7 @@ func (p *parser) section() (Section, error) {
 	}
 	s := Section{Path: max(from, to), Creates: from == "", Deletes: to == ""}
 	if s.Path == "" || from != to && !s.Creates && !s.Deletes {
-		return s, rejectf("the headers name %q and %q, not one file", from, to)
+		return s, rejectf("the headers name %.200q and %.200q, not one file", from, to)
 	}
 	for p.at("@@") {
 		if err := p.hunk(&s); err != nil {
@@ -90,10 +90,10 @@ func (p *parser) section() (Section, error) {
 		}
 	}
 	if len(s.Hunks) == 0 {
-		return s, rejectf("%q has no hunk", s.Path)
+		return s, rejectf("%.200q has no hunk", s.Path)
 	}
 	if p.rest != "" && !p.at("\n") && !p.at("--- ") {
-		return s, rejectf("%.200q follows the last hunk of %q", p.take(), s.Path)
+		return s, rejectf("%.200q follows the last hunk of %.200q", p.take(), s.Path)
 	}
 	return s, nil
 }

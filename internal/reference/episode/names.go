@@ -5,7 +5,6 @@ package episode
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -62,13 +61,19 @@ func SafePath(name string) (string, error) {
 		tidy = tidy && !void(segment)
 	}
 	if !tidy {
-		clean = strings.Join(slices.DeleteFunc(strings.Split(clean, "/"), void), "/")
+		kept := make([]byte, 0, len(clean)+1)
+		for segment := range strings.SplitSeq(clean, "/") {
+			if !void(segment) {
+				kept = append(append(kept, '/'), segment...)
+			}
+		}
+		clean = strings.TrimPrefix(string(kept), "/")
 	}
 	if cause == nil && clean == "" {
 		cause = errors.New("it names nothing")
 	}
 	if cause != nil {
-		return "", fmt.Errorf("%q is not a safe path: %w", name, cause)
+		return "", fmt.Errorf("%.500q is not a safe path: %w", name, cause)
 	}
 	return clean, nil
 }

@@ -59,6 +59,15 @@ func (b *bench) evaluate() evaluate.Result {
 	return result
 }
 
+// measure also gives the bytes that the evaluation allocated, whether or not it freed them.
+func (b *bench) measure() (evaluate.Result, uint64) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	result := b.evaluate()
+	runtime.ReadMemStats(&after)
+	return result, after.TotalAlloc - before.TotalAlloc
+}
+
 func withPolicy(key string, value any) fixtures.Task {
 	return fixtures.Episode().With(fixtures.Set("task.json", "/agent_run_policy/"+key, value)).Task()
 }
@@ -83,13 +92,28 @@ func TestAnAgentCannotExhaustOurMemory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, row.task)
 			b.evaluator.Publish = slices.DeleteFunc(b.evaluator.Publish, func(step publish.Step) bool { return step.Name == "sync" })
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			result := b.evaluate()
-			runtime.ReadMemStats(&after)
-			b.Expect(after.TotalAlloc - before.TotalAlloc).To(BeNumerically("<", 16<<20))
+			result, allocated := b.measure()
+			b.Expect(allocated).To(BeNumerically("<", 16<<20))
 			b.Expect(result.Receipt["status"]).To(Equal(row.status))
 			b.Expect(strings.Join(result.Notes, "\n")).To(ContainSubstring(row.note))
+		})
+	}
+}
+
+func TestAPatchCostsASmallMultipleOfItsSize(t *testing.T) {
+	const size = 2 << 20
+	for name, writes := range map[string]string{
+		"empty lines":   `echo x; yes '' | head -n 2097152`,
+		"short lines":   `printf -- '--- /dev/null\n+++ b/n\n@@ -0,0 +1,1048576 @@\n'; yes + | head -n 1048576`,
+		"a long path":   `printf -- '--- /dev/null\n+++ b/'; yes ./ | head -n 1048576 | tr -d '\n'; printf 'n\n@@ -0,0 +1 @@\n+\n'`,
+		"control bytes": `dd if=/dev/zero bs=1048576 count=2 2> /dev/null`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, fixtures.Episode().Task().Then("("+writes+") > candidate.patch"))
+			b.request.Output = ""
+			result, allocated := b.measure()
+			b.Expect(result.Evidence["patch"]["state"]).To(Equal("pass"))
+			b.Expect(allocated).To(BeNumerically("<", 8*size))
 		})
 	}
 }
@@ -168,9 +192,11 @@ func TestAResultAtTheDepthLimitIsStillPublished(t *testing.T) {
 
 func TestAPatchThatNoDirectoryCanHoldFailsTheTests(t *testing.T) {
 	creates := func(path string) string { return "--- /dev/null\n+++ b/" + path + "\n@@ -0,0 +1 @@\n+x\n" }
-	for _, patch := range []string{creates("NOTES/below"), creates("docs"), creates("a") + creates("a/b"), creates(strings.Repeat("n", 300))} {
+	for _, patch := range []string{creates("NOTES/below"), creates("docs"), creates("a") + creates("a/b"), creates(strings.Repeat("n", 300)), creates(strings.Repeat("a/", 20000) + "b")} {
 		b := newBench(t, withTests(":").Patch(patch).Task())
-		b.Expect(canon.Get(b.evaluate().Evidence["tests"], "detail", "reason")).To(Equal("no patched tree"), patch)
+		result, allocated := b.measure()
+		b.Expect(canon.Get(result.Evidence["tests"], "detail", "reason")).To(Equal("no patched tree"), "%.50q", patch)
+		b.Expect(allocated).To(BeNumerically("<", 16<<20))
 	}
 }
 

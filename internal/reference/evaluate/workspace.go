@@ -16,7 +16,6 @@ import (
 
 // The bounds of a scan, which keep its memory in check whatever the agent made.
 const (
-	maxPath      = 4096
 	maxPathBytes = 128 << 20
 	// tooManyFiles is recorded as a violation; no real path starts with a slash.
 	tooManyFiles = "/too-many-files"
@@ -122,7 +121,7 @@ func (s *scanner) node(dir *os.Root, name, path string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(path) > maxPath:
+	case len(path) > tree.MaxPath:
 		return syscall.ENAMETOOLONG
 	case info.IsDir():
 		if info.Mode()&0o500 != 0o500 {

@@ -42,7 +42,7 @@ func copyPatched(ctx context.Context, subject *episode.Subject, patch *string, d
 		err = writeSection(subject, sections[i], to)
 	}
 	// A patch may also ask for what no directory can hold, such as a file below a file.
-	for _, unfit := range []error{diff.ErrRejected, fs.ErrExist, fs.ErrInvalid, syscall.ENAMETOOLONG} {
+	for _, unfit := range []error{diff.ErrRejected, fs.ErrExist, fs.ErrInvalid, syscall.ENAMETOOLONG, tree.ErrLimit} {
 		if errors.Is(err, unfit) {
 			return false, nil
 		}

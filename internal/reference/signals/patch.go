@@ -32,11 +32,11 @@ func ApplySection(subject *episode.Subject, section diff.Section, out io.Writer)
 	file, exists := subject.Find(section.Path)
 	switch {
 	case exists && section.Creates:
-		return fmt.Errorf("%w: %q exists already", diff.ErrRejected, section.Path)
+		return fmt.Errorf("%w: %.200q exists already", diff.ErrRejected, section.Path)
 	case section.Creates:
 		return section.Apply(nil, out)
 	case !exists || file.Binary:
-		return fmt.Errorf("%w: %q is not a text file of the subject", diff.ErrRejected, section.Path)
+		return fmt.Errorf("%w: %.200q is not a text file of the subject", diff.ErrRejected, section.Path)
 	}
 	return subject.Read(file, func(old io.Reader) error { return section.Apply(old, out) })
 }

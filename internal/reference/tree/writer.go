@@ -9,7 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"syscall"
 )
+
+// MaxPath bounds a relative path, in bytes. No system opens a longer one.
+const MaxPath = 4096
 
 // Writer fills an empty directory, with explicit modes whatever the umask.
 type Writer struct {
@@ -27,6 +31,9 @@ func NewWriter(dir string) *Writer {
 func (w *Writer) Mkdir(name string) error {
 	if w.made[name] {
 		return nil
+	}
+	if len(w.made) > MaxFiles {
+		return fmt.Errorf("%w: the tree would hold more than %d directories", ErrLimit, MaxFiles)
 	}
 	full, err := w.place(name)
 	if err == nil {
@@ -64,6 +71,10 @@ func (w *Writer) Copy(name string, mode uint32, content io.Reader) error {
 
 // place confines a name to the directory, and makes its parents.
 func (w *Writer) place(name string) (string, error) {
+	// Checked first, since the parents of a name cost the square of its length.
+	if len(name) > MaxPath {
+		return "", fmt.Errorf("%.200q: %w", name, syscall.ENAMETOOLONG)
+	}
 	local, err := filepath.Localize(name)
 	if err != nil {
 		return "", fmt.Errorf("%q cannot name a file inside a directory: %w", name, fs.ErrInvalid)
