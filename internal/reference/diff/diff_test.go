@@ -114,8 +114,8 @@ func FuzzApply(f *testing.F) {
 		sections, _ := Parse(text)
 		for _, s := range sections {
 			for _, hunk := range s.Hunks {
-				for _, line := range hunk.Lines {
-					if s.Path == "f" {
+				for line := range strings.Lines(hunk.Body) {
+					if line = strings.TrimSuffix(line, "\n"); s.Path == "f" {
 						balance[line[1:]] += map[byte]int{'+': 1, '-': -1}[line[0]]
 					}
 				}

@@ -124,7 +124,7 @@ func (p *parser) hunk(s *Section) error {
 	if newStart, after := lineRange(to); opened && closed && min(start, before, newStart, after) >= 0 {
 		return p.body(s, Hunk{Start: start}, before, after)
 	}
-	return rejectf("%q is not a hunk header", header)
+	return rejectf("%.200q is not a hunk header", header)
 }
 
 func (p *parser) body(s *Section, hunk Hunk, before, after int) error {
@@ -142,7 +142,7 @@ func (p *parser) body(s *Section, hunk Hunk, before, after int) error {
 		case p.at("+") && after > 0:
 			after--
 		default:
-			return rejectf("the hunk at line %d of %q does not meet its counts", hunk.Start, s.Path)
+			return rejectf("the hunk at line %d of %.200q does not meet its counts", hunk.Start, s.Path)
 		}
 		kept = p.take()[0] != '-'
 	}

@@ -44,7 +44,8 @@ func TestTheOriginalsScenarios(t *testing.T) {
 			got := scenario(t, dir)
 			g.Expect(got.Receipt["episode_id"]).To(Equal(want.EpisodeID))
 			g.Expect(slices.Index([]any{"ok", "invalid", "error"}, got.Receipt["status"])).To(Equal(want.ExitCode))
-			if g.Expect(got.Dir != "").To(Equal(want.Published)); !want.Published {
+			if !want.Published {
+				g.Expect(got.Dir).To(BeEmpty())
 				return
 			}
 			g.Expect(got.Dir).To(matchers.EqualTree(filepath.Join(dir, "episodes", want.EpisodeID), "episode-bundle.json#/created_at"))
