@@ -2,6 +2,7 @@ package verifiers
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,19 +22,20 @@ func TestTwoWayRule(t *testing.T) {
 			catalogue[law.ID] = law
 		}
 	}
-	caught, catching := 0, map[string]bool{}
+	caught, catching, untried := 0, map[string]bool{}, map[string]bool{}
 	for _, m := range All() {
 		t.Run(m.Name, func(t *testing.T) {
 			law, ok := catalogue[m.Law]
 			if !ok {
 				t.Fatalf("there is no law %s", m.Law)
 			}
+			defer func() { untried[m.Law] = untried[m.Law] || t.Skipped() }()
 			t.Logf("caught by %s", catch(t, m, law))
 			caught, catching[m.Law] = caught+1, true
 		})
 	}
 	for id := range catalogue {
-		if !catching[id] {
+		if !catching[id] && !untried[id] {
 			t.Errorf("%s catches no mutant", id)
 		}
 	}
@@ -52,6 +54,9 @@ func catch(t *testing.T, m Mutant, law laws.Law) string {
 		result, err := runner.Run(t.Context(), law, c)
 		if err != nil {
 			t.Fatal(err)
+		}
+		if result.Status == laws.Skip && slices.Contains(result.Capabilities, "python3") {
+			t.Skip(result.Message)
 		}
 		// A panic counts only where it is the flaw, and not a slip in the mutant.
 		if result.Status == laws.Fail && strings.Contains(result.Message, "panic") == strings.HasPrefix(m.Name, "crashes") {
