@@ -31,11 +31,11 @@ func write(name string, request adapter.EvalRequest) int {
 	evaluator := evaluate.New(nil)
 	for _, mutant := range All() {
 		if mutant.Name == name {
-			mutant.Flaw(evaluator)
 			// Waiting for the disk is most of a run, and only the durability laws can tell.
 			if !strings.HasPrefix(mutant.Law, "durability.") {
 				both(writing("sync", skipped), writing("sync-parent", skipped))(evaluator)
 			}
+			mutant.Flaw(evaluator)
 		}
 	}
 	result, err := evaluator.Evaluate(context.Background(), request)
