@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -85,6 +86,20 @@ func TestAThoroughForgeryFailsItsRerun(t *testing.T) {
 	} {
 		NewWithT(t).Expect(prove(t, made(t, lie))).Error().To(MatchError(ContainSubstring(cause)))
 	}
+}
+
+func TestAPassCannotBeClaimedForWhatTheImplementationLacks(t *testing.T) {
+	all := laws.All()
+	law := all[slices.IndexFunc(all, func(l laws.Law) bool { return l.Suite == laws.Verify && strings.HasPrefix(l.ID, "tests.") })]
+	with := func(status laws.Status, capability string) string {
+		return made(t, func(r *certify.Report) {
+			r.Cases = append(r.Cases, certify.CaseResult{ID: law.Cases[0].ID, Law: law.ID, Suite: law.Suite, Level: law.Level, Status: status, Capabilities: []string{capability}})
+		})
+	}
+	g := NewWithT(t)
+	g.Expect(prove(t, with(laws.Pass, "tests"))).Error().To(MatchError(ContainSubstring("recorded as pass, and gives skip")))
+	g.Expect(prove(t, with(laws.Skip, "trifles"))).Error().To(MatchError(ContainSubstring("recorded with the capabilities")))
+	g.Expect(prove(t, with(laws.Skip, "tests"))).To(ContainElement("not covered by the verdict: tests"))
 }
 
 func TestDroppingOrExcusingFailuresNeverGivesConformance(t *testing.T) {

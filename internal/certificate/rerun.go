@@ -86,6 +86,13 @@ func (o Rerun) Prove(ctx context.Context, dir string) (remarks []string, err err
 	}
 	// The statuses agree, and this verdict was derived from them above.
 	verdict := r.report.Verdict
+	var lacking []string
+	for _, level := range verdict.Levels {
+		lacking = append(lacking, level.Lacking...)
+	}
+	if slices.Sort(lacking); len(lacking) > 0 {
+		remarks = append(remarks, "not covered by the verdict: "+strings.Join(slices.Compact(lacking), ", "))
+	}
 	return append(remarks, fmt.Sprintf("CONFORMANCE: %s (%s)", report.Overall(verdict), verdict.Summary)), nil
 }
 
@@ -140,6 +147,16 @@ func (o Rerun) identify(r *record, run *certify.Run) (remarks []string, err erro
 	return remarks, failure(r.subject.differences(now))
 }
 
+// ofTheHost tells the capabilities that may differ between two honest runs. Every other
+// is the implementation's or follows from the recorded settings, so it must come out the same.
+func ofTheHost(capability string) bool {
+	return slices.Contains([]string{
+		"devices", "sockets", "special-modes", "exact-names", "strace", "fault-injection",
+		// These follow from how the reader names the command, and from the reader's keys and flags.
+		"any-directory", "api-keys", "api-anchoring",
+	}, capability)
+}
+
 // compare sets apart the cases that only one of the two hosts could run. It marks the excused failures in now.
 func compare(recorded, now []certify.CaseResult) (apart, disagreements []string) {
 	before := map[string]certify.CaseResult{}
@@ -147,6 +164,7 @@ func compare(recorded, now []certify.CaseResult) (apart, disagreements []string)
 		before[c.ID] = c
 	}
 	optionalSkip := func(c certify.CaseResult) bool { return c.Status == laws.Skip && len(c.Capabilities) > 0 }
+	hostSkip := func(c certify.CaseResult) bool { return optionalSkip(c) && ofTheHost(c.Capabilities[0]) }
 	counts := map[string]int{}
 	for i, is := range now {
 		was, ok := before[is.ID]
@@ -156,12 +174,12 @@ func compare(recorded, now []certify.CaseResult) (apart, disagreements []string)
 		switch {
 		case !ok:
 			disagreements = append(disagreements, fmt.Sprintf("%s, without which nothing runs, gives %s: %s", is.ID, is.Status, is.Message))
-		case was.Status == is.Status && (slices.Equal(was.Capabilities, is.Capabilities) || optionalSkip(was) && optionalSkip(is)):
+		case was.Status == is.Status && slices.Equal(was.Capabilities, is.Capabilities):
+		case hostSkip(is) && (was.Status != laws.Skip || optionalSkip(was)), hostSkip(was) && optionalSkip(is):
+			counts[fmt.Sprintf("not rerun, for want of %s (%s)", is.Capabilities[0], is.Message)]++
 		case was.Status == is.Status:
 			disagreements = append(disagreements, fmt.Sprintf("%s is recorded with the capabilities %q, and has %q", is.ID, was.Capabilities, is.Capabilities))
-		case optionalSkip(is):
-			counts[fmt.Sprintf("not rerun, for want of %s (%s)", is.Capabilities[0], is.Message)]++
-		case optionalSkip(was) && is.Status == laws.Pass:
+		case hostSkip(was) && is.Status == laws.Pass:
 			counts["passed here, and recorded as skipped for want of "+was.Capabilities[0]]++
 		default:
 			disagreements = append(disagreements, strings.TrimSpace(fmt.Sprintf("%s is recorded as %s, and gives %s\n%s", is.ID, was.Status, is.Status, is.Message)))
