@@ -121,8 +121,12 @@ func (o *certifyOutputs) after(cmd *cobra.Command, run *certify.Run, results *ce
 	if err := o.writeCertificate(cmd.Context(), run, results); err != nil {
 		return errors.Join(junitErr, fmt.Errorf("no certificate was written: %w", err))
 	}
-	fmt.Fprintf(text, "\nThe certificate's report is %s. To prove it again: %s\n",
-		filepath.Join(o.out, certificate.PageFile), proc.Quote("evidencekit", "certificate", "rerun", o.out))
+	again := []string{"evidencekit", "certificate", "rerun", o.out}
+	// A rerun never takes the server from the certificate.
+	if run.Target.API != nil && !run.Target.Builtin {
+		again = append(again, "--url", run.Settings.API.URL)
+	}
+	fmt.Fprintf(text, "\nThe certificate's report is %s. To prove it again: %s\n", filepath.Join(o.out, certificate.PageFile), proc.Quote(again...))
 	return junitErr
 }
 

@@ -47,6 +47,23 @@ func TestServeIsCertifiedByItsURL(t *testing.T) {
 	g.Expect(certify([]string{"EVIDENCEKIT_API_KEY="})).To(And(ContainSubstring("set EVIDENCEKIT_API_KEY"), HaveSuffix("exit status 2")))
 }
 
+func TestAServersCertificateNamesTheServer(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	_, url := startServer(t, dir, "EVIDENCEKIT_API_KEY=")
+	run := func(args ...string) (string, error) {
+		cmd := exec.Command("evidencekit", args...)
+		cmd.Dir = dir
+		output, err := cmd.Output()
+		return string(output), err
+	}
+	g.Expect(run("certify", "--suite", "api", "--law", "api.verify", "--url", url, "--out", "made")).
+		To(HaveSuffix("evidencekit certificate rerun made --url " + url + "\n"))
+	g.Expect(os.ReadFile(dir + "/made/report.html")).To(ContainSubstring("<title>" + url + ":"))
+	g.Expect(run("certificate", "rerun", "made", "--url", url)).NotTo(ContainSubstring("in place of"))
+	_, other := startServer(t, t.TempDir(), "EVIDENCEKIT_API_KEY=")
+	g.Expect(run("certificate", "rerun", "made", "--url", other)).To(ContainSubstring("asked " + other + " in place of the recorded server, " + url))
+}
+
 func TestServeFinishesARequestBeforeItStops(t *testing.T) {
 	g := NewWithT(t)
 	server, url := startServer(t, t.TempDir(), "EVIDENCEKIT_API_KEY=")

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -114,6 +115,8 @@ func (r *record) page() ([]byte, error) {
 	page := report.Page{Report: &r.report, Subject: "the implementation", Fixtures: r.subject.Fixtures}
 	if r.report.Implementation.Builtin {
 		page.Subject = "the built-in reference"
+	} else if slices.Equal(r.settings.Suites, []string{string(laws.API)}) {
+		page.Subject = r.settings.API.URL
 	}
 	page.Facts = []report.Fact{{Name: "Made", Value: r.subject.Created + " on " + r.subject.Platform}}
 	if file := r.subject.Executable; file != nil {

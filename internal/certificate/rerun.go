@@ -140,6 +140,12 @@ func (o Rerun) identify(r *record, run *certify.Run) (remarks []string, err erro
 	if len(o.Command) > 0 {
 		remarks = append(remarks, "ran "+proc.Quote(o.Command...)+" in place of the recorded command")
 	}
+	if was, is := r.settings.API.URL, run.Settings.API.URL; run.Target.API != nil && was != is {
+		remarks = append(remarks, fmt.Sprintf("asked %s in place of the recorded server, %s", is, was))
+	}
+	if run.Target.Packet != nil && o.Flags.Set.Changed("packet") {
+		remarks = append(remarks, "audited "+run.Settings.Packet.Dir+" in place of the recorded packet")
+	}
 	if o.OtherExecutable {
 		now.Executable = r.subject.Executable
 		remarks = append(remarks, "not compared: the executable's digest (--other-executable)")
