@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/evidencekit/evidencekit/internal/certify"
 	"github.com/evidencekit/evidencekit/internal/reference/chain"
 )
 
@@ -33,8 +34,13 @@ func chainExit(outcome chain.Outcome) error {
 
 // chainRefusal ends a command whose standard output is for data, because the chain did not close.
 func chainRefusal(cmd *cobra.Command, report chain.Report) error {
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", report.Outcome, report.Err())
+	printChainReport(cmd.ErrOrStderr(), report)
 	return chainExit(report.Outcome)
+}
+
+// printChainLine prints one line, whatever the names of a chain's files hold.
+func printChainLine(to io.Writer, format string, args ...any) {
+	fmt.Fprintln(to, certify.Printable(fmt.Sprintf(format, args...)))
 }
 
 func printChainJSON[T any](to io.Writer, report T) error {

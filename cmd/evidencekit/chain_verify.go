@@ -45,7 +45,7 @@ Exit 0: closed. 1: mismatch. 2: unavailable (unreadable, empty or torn).`,
 
 func printChainReport(to io.Writer, report chain.Report) {
 	if !report.OK {
-		fmt.Fprintf(to, "%s: %v\n", report.Outcome, report.Err())
+		printChainLine(to, "%s: %v", report.Outcome, report.Err())
 		return
 	}
 	fmt.Fprintf(to, "closed: %s, head %s\n", countOf(report.Records, "record"), report.Head)

@@ -77,13 +77,13 @@ Exit 0: all reproduced. 1: a record changed, or the chain is broken. 2: a record
 func printReplay(to io.Writer, report replay.Report) error {
 	out := bufio.NewWriter(to)
 	for _, result := range report.Changed {
-		fmt.Fprintf(out, "%s: was %s, now %s\n", result.Place, result.Original, result.Replayed)
+		printChainLine(out, "%s: was %s, now %s", result.Place, result.Original, result.Replayed)
 	}
 	for _, result := range report.Unavailable {
-		fmt.Fprintf(out, "%s: unavailable: %s\n", result.Place, result.Detail)
+		printChainLine(out, "%s: unavailable: %s", result.Place, result.Detail)
 	}
 	if report.Detail != "" {
-		fmt.Fprintf(out, "%s: %s\n", report.Outcome, report.Detail)
+		printChainLine(out, "%s: %s", report.Outcome, report.Detail)
 	} else {
 		fmt.Fprintf(out, "%s: %d reproduced, %d changed, %d unavailable\n", report.Outcome, report.Reproduced, len(report.Changed), len(report.Unavailable))
 	}
