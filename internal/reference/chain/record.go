@@ -214,9 +214,16 @@ func declaredHash(name string, value jsontext.Value) (Hash, error) {
 }
 
 // isTime allows what RFC 3339 does and the time package does not: lower case and a leap second.
+// It refuses what only that package allows: a one-digit hour, a decimal comma and an offset beyond 23:59.
 func isTime(text string) bool {
 	const seconds = len("2006-01-02T15:04")
-	if len(text) > seconds && strings.HasPrefix(text[seconds:], ":60") {
+	if len(text) <= seconds || text[seconds] != ':' || strings.Contains(text, ",") {
+		return false
+	}
+	if offset := text[len(text)-len("+07:00"):]; (offset[0] == '+' || offset[0] == '-') && (offset[1:3] > "23" || offset[4:] > "59") {
+		return false
+	}
+	if strings.HasPrefix(text[seconds:], ":60") {
 		text = text[:seconds] + ":59" + text[seconds+3:]
 	}
 	_, err := time.Parse(time.RFC3339, strings.ToUpper(text))

@@ -131,13 +131,16 @@ func TestFieldsMustHaveTheirForm(t *testing.T) {
 	for pointer, values := range map[string]struct{ good, bad []chains.Raw }{
 		"/id":                 {[]chains.Raw{`""`}, []chains.Raw{`7`}},
 		"/verifier_id":        {nil, []chains.Raw{`null`}},
-		"/timestamp":          {[]chains.Raw{`"2016-12-31t23:59:60z"`, `"2026-01-31T09:30:00.123456+05:30"`}, []chains.Raw{`"2026-01-31T09:30:00"`, `1769851800`}},
 		"/verdict":            {[]chains.Raw{`"UNVERIFIABLE"`}, []chains.Raw{`"pass"`, `true`}},
 		"/score":              {[]chains.Raw{`0`, `1.0`, `1e-7`}, []chains.Raw{`1.01`, `-0.1`, `"1"`, `null`}},
 		"/episode_id":         {[]chains.Raw{`null`}, []chains.Raw{`3`}},
 		"/input/completions":  {[]chains.Raw{`[]`}, []chains.Raw{`"a"`, `["a",null]`}},
 		"/input/ground_truth": {[]chains.Raw{`{}`}, []chains.Raw{`null`}},
 		"/evidence/result":    {[]chains.Raw{`null`}, []chains.Raw{`[]`}},
+		"/timestamp": {
+			[]chains.Raw{`"2016-12-31t23:59:60z"`, `"2026-01-31T09:30:00.123456+05:30"`, `"2026-01-31T09:30:00-23:59"`},
+			[]chains.Raw{`"2026-01-31T09:30:00"`, `1769851800`, `"2026-01-31T9:30:00Z"`, `"2026-01-31T09:30:00,5Z"`, `"2026-01-31T09:30:00+24:00"`, `"2026-01-31T09:30:00-05:60"`},
+		},
 		"/evidence/query": {
 			[]chains.Raw{`9007199254740991`, `-9007199254740991.0`, `9007199254740990.9`, `"9007199254740992e+3"`, `1e-999`},
 			[]chains.Raw{`9007199254740992`, `-9007199254740991.1`, `1e16`, `[1e21]`, `1e999999999`},
