@@ -42,6 +42,9 @@ func (o *certifyOutputs) before(run *certify.Run) (err error) {
 	if _, err := os.Stat(filepath.Dir(o.junit)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.junit, err)
 	}
+	if info, err := os.Stat(o.junit); err == nil && info.IsDir() {
+		return fmt.Errorf("--junit %q must name a file", o.junit)
+	}
 	signed := o.cmd.Flags().Changed("key")
 	if o.out == "" {
 		if signed || len(o.artifacts) > 0 || o.cmd.Flags().Changed("out") {

@@ -30,6 +30,10 @@ If ` + apikey.AdminVariable + ` is set, anchoring takes that key.`,
 	cmd.Flags().StringVar(&config.KeyFile, "key", "", "the `FILE` with the private key that signs anchors (default LOG.key, made on first use)")
 	_ = cmd.MarkFlagRequired("log")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		// That flag is inherited from the root, and would be ignored here.
+		if cmd.Flags().Changed("verifier") {
+			return errors.New("--verifier is for bundles; plug one into the server with --verifier-command ID@VERSION=COMMAND")
+		}
 		config.Logger = log.New(cmd.ErrOrStderr(), "", log.LstdFlags)
 		if config.Verifiers, err = verifiers(); err != nil {
 			return err
