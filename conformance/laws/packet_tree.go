@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/evidencekit/evidencekit/fixtures/packets"
 )
@@ -208,12 +207,7 @@ func packetManifestLine() Law {
 				}
 				p.refuses(all...)
 			}),
-			packetDigestCase("wrong-digit", "changed the last digit of the digest", func(digest string) string {
-				if strings.HasSuffix(digest, "0") {
-					return digest[:63] + "1"
-				}
-				return digest[:63] + "0"
-			}),
+			packetDigestCase("wrong-digit", "changed the last digit of the digest", chainOtherLastDigit),
 			packetDigestCase("not-hex", "put z for the last digit of the digest", func(digest string) string { return digest[:63] + "z" }),
 			packetDigestCase("short-digest", "cut the last digit off the digest", func(digest string) string { return digest[:63] }),
 		},
