@@ -23,18 +23,19 @@ func TestMatch(t *testing.T) {
 		matcher          types.GomegaMatcher
 		matches, differs any
 	}{
-		"closed":          {BeClosedReport(), closed, refused},
-		"bytes":           {BeMismatchReport(), []byte(refused), []byte(closed)},
-		"a map":           {BeUnavailableReport(), map[string]any{"outcome": "unavailable"}, map[string]any{"outcome": "closed"}},
-		"a struct":        {HaveOutcome("mismatch", "unavailable"), &own{"mismatch"}, own{"closed"}},
-		"a failed check":  {HaveFailedCheck("tree", "closure"), refused, closed},
-		"a failed signal": {HaveFailedCheck("signals"), refused, closed},
-		"a passed check":  {HavePassedCheck("signals"), closed, refused},
-		"a missing check": {HavePassedCheck("tree"), closed, `{"outcome": "closed"}`},
-		"a signal":        {HaveSignal("patch", "fail"), refused, closed},
-		"an id":           {HaveEpisodeID("episode-1"), closed, refused},
-		"a long id":       {BeLegalSignalID(), strings.Repeat("a", 64), strings.Repeat("a", 65)},
-		"a line feed":     {BeLegalSignalID(), "lint_2", "lint\n"},
+		"closed":           {BeClosedReport(), closed, refused},
+		"bytes":            {BeMismatchReport(), []byte(refused), []byte(closed)},
+		"an echoed number": {BeMismatchReport(), `{"outcome": "mismatch", "episode_id": 7, "checks": {"signals": {"patch": {"receipt": 7}}}}`, closed},
+		"a map":            {BeUnavailableReport(), map[string]any{"outcome": "unavailable"}, map[string]any{"outcome": "closed"}},
+		"a struct":         {HaveOutcome("mismatch", "unavailable"), &own{"mismatch"}, own{"closed"}},
+		"a failed check":   {HaveFailedCheck("tree", "closure"), refused, closed},
+		"a failed signal":  {HaveFailedCheck("signals"), refused, closed},
+		"a passed check":   {HavePassedCheck("signals"), closed, refused},
+		"a missing check":  {HavePassedCheck("tree"), closed, `{"outcome": "closed"}`},
+		"a signal":         {HaveSignal("patch", "fail"), refused, closed},
+		"an id":            {HaveEpisodeID("episode-1"), closed, refused},
+		"a long id":        {BeLegalSignalID(), strings.Repeat("a", 64), strings.Repeat("a", 65)},
+		"a line feed":      {BeLegalSignalID(), "lint_2", "lint\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := gomega.NewWithT(t)

@@ -18,14 +18,24 @@ type report struct {
 }
 
 type check struct {
-	OK     *bool  `json:"ok"`
-	Detail string `json:"detail"`
+	OK     *bool `json:"ok"`
+	Detail echo  `json:"detail"`
 }
 
 type signal struct {
-	OK       bool   `json:"ok"`
-	Replayed string `json:"replayed"`
-	Receipt  string `json:"receipt"`
+	OK       bool `json:"ok"`
+	Replayed echo `json:"replayed"`
+	Receipt  echo `json:"receipt"`
+}
+
+// echo is text that a verifier may have copied from a forged receipt, where it can be any JSON value.
+type echo string
+
+func (e *echo) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(e)) != nil {
+		*e = echo(data)
+	}
+	return nil
 }
 
 func onReport(expectation string, judge func(report) string) types.GomegaMatcher {
@@ -53,7 +63,7 @@ func readReport(actual any) (r report, err error) {
 	var wire struct {
 		OK        *bool                      `json:"ok"`
 		Outcome   string                     `json:"outcome"`
-		EpisodeID string                     `json:"episode_id"`
+		EpisodeID echo                       `json:"episode_id"`
 		Checks    map[string]json.RawMessage `json:"checks"`
 	}
 	if err := json.Unmarshal(data, &wire); err != nil {
@@ -65,7 +75,7 @@ func readReport(actual any) (r report, err error) {
 	if wire.OK != nil && *wire.OK != (wire.Outcome == "closed") {
 		return r, fmt.Errorf("its ok is %t beside the outcome %s", *wire.OK, wire.Outcome)
 	}
-	r = report{outcome: wire.Outcome, episodeID: wire.EpisodeID, checks: map[string]check{}}
+	r = report{outcome: wire.Outcome, episodeID: string(wire.EpisodeID), checks: map[string]check{}}
 	for name, raw := range wire.Checks {
 		var c check
 		if name == "signals" {
@@ -94,7 +104,7 @@ func (r report) signalsCheck() check {
 		}
 	}
 	ok := failed == nil
-	return check{&ok, strings.Join(failed, ", ")}
+	return check{&ok, echo(strings.Join(failed, ", "))}
 }
 
 func (c check) failed() bool { return c.OK != nil && !*c.OK }

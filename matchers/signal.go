@@ -12,7 +12,7 @@ func HaveSignal(name, state string) types.GomegaMatcher {
 		switch s, ok := r.signals[name]; {
 		case !ok:
 			return "checks.signals has no " + name
-		case s.Replayed != state:
+		case string(s.Replayed) != state:
 			return fmt.Sprintf("it is replayed as %q", s.Replayed)
 		}
 		return ""

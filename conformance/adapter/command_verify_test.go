@@ -46,6 +46,7 @@ func TestAnswersThatAreOutcomes(t *testing.T) {
 		{shell(`printf '{"ok": false, "outcome": "unavailable", "checks": {"tree": {"ok": false, "detail": "\\udcff"}}}\r\n'; exit 2`), Unavailable, false},
 		{shell(`printf '\357\273\277{"ok": true, "outcome": "closed"}'`), Closed, false},
 		{shell(`sleep 0.05 & exit 0`), Closed, true},
+		{shell(`echo '{"ok": false, "outcome": "mismatch", "episode_id": 7, "checks": {"signals": {"patch": {"ok": false, "receipt": [], "replayed": null}}}}'; exit 1`), Mismatch, false},
 		{ownFormat, Closed, true},
 	} {
 		if report, err := c.command.VerifyEpisode(t.Context(), "a b"); err != nil || report.Outcome != c.outcome || report.OutcomeOnly() != c.outcomeOnly {

@@ -87,11 +87,19 @@ func (r Report) MarshalJSON() ([]byte, error) {
 
 var jsonTypes = map[reflect.Kind]string{reflect.Bool: "true or false", reflect.String: "a string", reflect.Slice: "a list"}
 
+// echoed reads text that a verifier may have copied from a forged receipt, where it can be any JSON value.
+func echoed(value []byte, text *string) error {
+	if err := json.Unmarshal(value, text, jsontext.AllowInvalidUTF8(true)); err != nil {
+		*text = string(value)
+	}
+	return nil
+}
+
 // UnmarshalJSON reads a printed report, and refuses one that contradicts itself.
 func (r *Report) UnmarshalJSON(data []byte) error {
 	var wire wireReport
 	// A detail may quote a file name or a string that is not Unicode.
-	err := json.Unmarshal(data, &wire, jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(data, &wire, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(echoed)))
 	if shape, ok := errors.AsType[*json.SemanticError](err); ok && shape.GoType != nil {
 		return fmt.Errorf("the value at %q must be %s", shape.JSONPointer, cmp.Or(jsonTypes[shape.GoType.Kind()], "an object"))
 	}
