@@ -10,14 +10,9 @@ add_lines() {
   done <<< "$1"
 }
 add_lines "$FLAGS"
+# Even with no command, -- keeps certify from judging its own reference and passing.
 args+=(--)
 add_lines "$COMMAND"
-
-# With nothing to judge, certify would judge its own reference and pass.
-if [ -z "$COMMAND" ] && [ ! -f evidencekit.toml ] && [[ $FLAGS != *--config* && $FLAGS != *--url* ]]; then
-  echo "::error::Give the action a command, or add an evidencekit.toml."
-  exit 2
-fi
 
 go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/evidencekit" ./cmd/evidencekit
 exec "$RUNNER_TEMP/evidencekit" "${args[@]}"

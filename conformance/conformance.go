@@ -9,6 +9,7 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
@@ -24,7 +25,7 @@ type Option struct {
 }
 
 // Config takes all settings from a config file, the one that `evidencekit certify`
-// reads. If the file names a command, that is judged in place of the implementation.
+// reads. Its command stands in for the jobs that the implementation leaves out.
 func Config(path string) Option {
 	return Option{func(s *certify.Settings) (err error) {
 		*s, err = certify.ReadConfig(path)
@@ -50,7 +51,7 @@ func Register(impl adapter.Implementation, options ...Option) bool {
 				return nil, err
 			}
 		}
-		target, err := settings.Target(func([]string) (adapter.Implementation, func(), error) { return impl, func() {}, nil })
+		target, err := settings.Around(impl)
 		if err != nil {
 			return nil, err
 		}
@@ -97,8 +98,9 @@ func labels(law *laws.Law) ginkgo.Labels {
 // specs runs cases for Ginkgo, which calls it from one spec at a time.
 type specs struct {
 	run *certify.Run
-	// blocked holds the suites whose failed preflight has been reported.
+	// blocked holds the suites that were given up, after a failure that said why.
 	blocked map[laws.Suite]bool
+	hangs   int
 }
 
 func (s *specs) table(items []certify.Item) {
@@ -115,7 +117,16 @@ func (s *specs) table(items []certify.Item) {
 
 func (s *specs) check(ctx ginkgo.SpecContext, item certify.Item) {
 	s.requirePreflight(ctx, item.Law.Suite)
-	switch result := s.play(ctx, item); {
+	result := s.play(ctx, item)
+	if result.TimedOut {
+		s.hangs++
+	} else if result.Status != laws.Skip {
+		s.hangs = 0
+	}
+	switch {
+	case s.hangs >= certify.HangLimit:
+		s.blocked[item.Law.Suite], s.hangs = true, 0
+		ginkgo.Fail(fmt.Sprintf("%d cases in a row hung, so no other is run\n%s", certify.HangLimit, s.explain(item, result)))
 	case result.Status == laws.Skip:
 		ginkgo.Skip(result.Message)
 	case result.Status == laws.Fail && s.run.Known.Excuses(item):
@@ -128,12 +139,16 @@ func (s *specs) check(ctx ginkgo.SpecContext, item certify.Item) {
 // requirePreflight fails one spec for an implementation that cannot do the plainest thing, and skips the others.
 func (s *specs) requirePreflight(ctx ginkgo.SpecContext, suite laws.Suite) {
 	if s.blocked[suite] {
-		ginkgo.Skip("the preflight failed")
+		ginkgo.Skip("an earlier failure ended this suite")
 	}
 	preflight, err := s.run.Runner.Preflight(ctx, suite)
 	if err == nil && preflight.Result.Status == laws.Fail {
 		i := slices.IndexFunc(s.run.Plan.Catalogue, func(item certify.Item) bool { return item.Case.ID == preflight.CaseID })
 		err = fmt.Errorf("the plainest case failed, so no other is run\n%s", s.explain(s.run.Plan.Catalogue[i], preflight.Result))
+	}
+	// Ginkgo passes a run in which every spec skips. Only Windows may lack what a whole suite needs.
+	if err == nil && preflight.Result.Status == laws.Skip && runtime.GOOS != "windows" {
+		err = fmt.Errorf("no case of suite %s can run: %s", suite, preflight.Result.Message)
 	}
 	if err != nil {
 		s.blocked[suite] = true
@@ -152,8 +167,8 @@ func (s *specs) play(ctx ginkgo.SpecContext, item certify.Item) laws.Result {
 
 func (s *specs) explain(item certify.Item, result laws.Result) string {
 	rerun := s.run.Rerun(item)
-	if s.run.Target.Builtin {
-		rerun = fmt.Sprintf("go tool ginkgo --focus '%s$'", item.Case.ID)
+	if !s.run.Target.Builtin && len(s.run.Settings.Command) == 0 {
+		rerun = fmt.Sprintf("go test . -ginkgo.focus '%s$'", item.Case.ID)
 	}
 	return certify.Explain(*item.Law, item.Case.ID, result, rerun)
 }

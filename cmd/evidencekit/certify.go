@@ -58,12 +58,18 @@ func (o *certifyOptions) run(cmd *cobra.Command, command []string) error {
 		if _, err := os.Stat(filepath.Dir(path)); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return fmt.Errorf("cannot write %s: it is a directory", path)
+		}
 	}
 	target, err := settings.Target(startReference)
 	if err != nil {
 		return err
 	}
 	defer target.Stop()
+	if target.Builtin && cmd.ArgsLenAtDash() >= 0 {
+		return errors.New("no command follows --, and no config file names an implementation")
+	}
 	run, err := certify.NewRun(settings, target)
 	if err == nil {
 		err = o.outputs.before(run)

@@ -101,13 +101,14 @@ func (c Command) run(ctx context.Context, argv []string, stdin []byte) (output, 
 var runtimeTrace = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:` + strings.Join([]string{
 		`Traceback \(most recent call last\):`,
+		`panic: `,
 		`goroutine \d+ .*\[.*\]:`,
 		`thread '.*'.* panicked at`,
 		`Node\.js v\d+\.`,
 		`error: Uncaught `,
 		`Exception in thread "`,
 		`Unhandled [eE]xception[.:]`,
-		`(?:PHP )?Fatal error: `,
+		`PHP Fatal error: `,
 		`\S+\.rb:\d+:in `,
 	}, "|") + `)`)
 })

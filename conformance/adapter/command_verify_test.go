@@ -14,8 +14,8 @@ func TestAnswersThatAreErrors(t *testing.T) {
 	for script, cause := range map[string]string{
 		`kill -SEGV $$`: "killed by signal 11",
 		`echo '{"ok": true, "outcome": "closed", "checks": {"tree": true}}'`: `the value at "/checks/tree" must be an object`,
-		`exit 3`: "exit code 3 is none of",
-		`printf 'panic: boom\n\ngoroutine 1 [running]:\n' >&2; exit 2`:                "runtime's trace",
+		`exit 3`:                         "exit code 3 is none of",
+		`echo 'panic: boom' >&2; exit 2`: "runtime's trace",
 		`echo "thread 'main' (77) panicked at src/main.rs:2:5:" >&2; exit 1`:          "runtime's trace",
 		`printf 'TypeError: x\n    at f (a.js:1:1)\n\nNode.js v20.1.0\n' >&2; exit 1`: "runtime's trace",
 		`echo 'Exception in thread "main" java.lang.Error' >&2; exit 1`:               "runtime's trace",
@@ -52,6 +52,13 @@ func TestAnswersThatAreOutcomes(t *testing.T) {
 		if report, err := c.command.VerifyEpisode(t.Context(), "a b"); err != nil || report.Outcome != c.outcome || report.OutcomeOnly() != c.outcomeOnly {
 			t.Errorf("%q: got %+v, %v", c.command.Argv, report, err)
 		}
+	}
+}
+
+func TestACheckThatSaysNothingHasNotFailed(t *testing.T) {
+	report, err := shell(`echo '{"ok": false, "outcome": "mismatch", "checks": {"tree": {}, "reward": null, "signals": {"patch": {}}}}'; exit 1`).VerifyEpisode(t.Context(), ".")
+	if err != nil || len(report.Checks)+len(report.Signals) > 0 {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }
 

@@ -64,20 +64,21 @@ func (r Report) OutcomeOnly() bool {
 	return !r.printed && r.EpisodeID == "" && r.Checks == nil && r.Signals == nil && r.Facts.Rederived == nil
 }
 
-type wireReport struct {
+// wireReport is a report as it is printed, with checks of type C and signals of type S.
+type wireReport[C, S any] struct {
 	OK        *bool   `json:"ok"`
 	Outcome   Outcome `json:"outcome"`
 	EpisodeID *string `json:"episode_id"`
 	Checks    struct {
-		Named   map[string]Check  `json:",embed"`
-		Signals map[string]Signal `json:"signals,omitempty"`
+		Named   map[string]C `json:",embed"`
+		Signals map[string]S `json:"signals,omitempty"`
 	} `json:"checks"`
 	Facts Facts `json:"execution_facts"`
 }
 
 // MarshalJSON writes the report as `verify-episode --json` prints it.
 func (r Report) MarshalJSON() ([]byte, error) {
-	wire := wireReport{OK: new(r.Outcome == Closed), Outcome: r.Outcome, Facts: r.Facts}
+	wire := wireReport[Check, Signal]{OK: new(r.Outcome == Closed), Outcome: r.Outcome, Facts: r.Facts}
 	wire.Checks.Named, wire.Checks.Signals = r.Checks, r.Signals
 	if r.EpisodeID != "" {
 		wire.EpisodeID = &r.EpisodeID
@@ -97,7 +98,18 @@ func echoed(value []byte, text *string) error {
 
 // UnmarshalJSON reads a printed report, and refuses one that contradicts itself.
 func (r *Report) UnmarshalJSON(data []byte) error {
-	var wire wireReport
+	// The outer OK hides the inner, to tell a check that says false from one that says nothing.
+	type (
+		check struct {
+			Check
+			OK *bool `json:"ok"`
+		}
+		signal struct {
+			Signal
+			OK *bool `json:"ok"`
+		}
+	)
+	var wire wireReport[check, signal]
 	// A detail may quote a file name or a string that is not Unicode.
 	err := json.Unmarshal(data, &wire, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(json.UnmarshalFunc(echoed)))
 	if shape, ok := errors.AsType[*json.SemanticError](err); ok && shape.GoType != nil {
@@ -113,7 +125,17 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 	case *wire.OK != (wire.Outcome == Closed):
 		return fmt.Errorf(`"ok" is %t beside outcome %s`, *wire.OK, wire.Outcome)
 	}
-	*r = Report{Outcome: wire.Outcome, Checks: wire.Checks.Named, Signals: wire.Checks.Signals, Facts: wire.Facts, printed: true}
+	*r = Report{Outcome: wire.Outcome, Checks: map[string]Check{}, Signals: map[string]Signal{}, Facts: wire.Facts, printed: true}
+	for name, c := range wire.Checks.Named {
+		if c.OK != nil {
+			r.Checks[name] = Check{*c.OK, c.Detail}
+		}
+	}
+	for name, s := range wire.Checks.Signals {
+		if s.OK != nil {
+			r.Signals[name] = Signal{*s.OK, s.Replayed, s.Receipt, s.EvidenceMatch}
+		}
+	}
 	if wire.EpisodeID != nil {
 		r.EpisodeID = *wire.EpisodeID
 	}

@@ -110,7 +110,8 @@ func (t *trial) blame(expected string, err error) {
 	if err == nil {
 		return
 	}
-	if errors.Is(err, adapter.ErrNotStarted) && t.preflight {
+	// A program that started once and now does not is this host's trouble. A server that is gone has crashed.
+	if errors.Is(err, adapter.ErrNotStarted) && (t.preflight || t.suite.name != API) {
 		t.fatal = err
 		panic(ended{})
 	}

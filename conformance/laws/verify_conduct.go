@@ -2,9 +2,12 @@ package laws
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
 	"github.com/evidencekit/evidencekit/fixtures"
@@ -13,16 +16,33 @@ import (
 
 func conductLaws(w wired) []Law { return []Law{readOnly(), reportShape(w), anyEnvironment()} }
 
+func eachNode(t *trial, dir string, visit func(path string, info fs.FileInfo)) {
+	t.must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil {
+			visit(path, info)
+		}
+		return err
+	}))
+}
+
 func readOnly() Law {
+	// From this time, a write shows even if it was undone.
+	longAgo := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	leaves := func(name, outcome string, bundle fixtures.Bundle) Case {
 		return try(name, func(t *trial) {
 			dir := t.buildBundle(bundle).Dir
 			t.must(fixtures.Copy(dir, t.path("before")))
+			eachNode(t, dir, func(path string, _ fs.FileInfo) { t.must(os.Chtimes(path, longAgo, longAgo)) })
 			t.expectOutcome(t.impl.Verifier, dir, outcome)
 			if _, err := os.Stat(dir); err != nil {
 				t.failf("expected: the bundle is left as it was\nobserved: it is gone")
 			}
 			t.Expect(dir).To(matchers.EqualTree(t.path("before")))
+			eachNode(t, dir, func(path string, info fs.FileInfo) {
+				if !info.ModTime().Equal(longAgo) {
+					t.failf("expected: nothing is written into the bundle\nobserved: %q was written to, though its files are as before", strings.TrimPrefix(path, t.dir+"/"))
+				}
+			})
 			if _, err := os.Stat(t.path("ran")); err == nil {
 				t.failf("expected: no command of the bundle is run\nobserved: one was run, and made the file \"ran\"")
 			}
@@ -49,6 +69,9 @@ func reportShape(w wired) Law {
 		return try(name, func(t *trial) {
 			built := t.buildBundle(bundle)
 			report := t.expectOutcome(t.impl.Verifier, built.Dir, outcome)
+			if report.OutcomeOnly() {
+				t.failf("expected: a report, since the bundle can be opened\nobserved: %s, with no report", report.Outcome)
+			}
 			t.expectAttestation(report.Facts)
 			if report.EpisodeID != "" || outcome == "closed" {
 				t.Expect(report).To(matchers.HaveEpisodeID(built.EpisodeID))
@@ -56,8 +79,16 @@ func reportShape(w wired) Law {
 			judge(t, report)
 		}).needing(reports())
 	}
-	failing := func(checks ...string) func(*trial, adapter.Report) {
-		return func(t *trial, report adapter.Report) { t.Expect(report).To(matchers.HaveFailedCheck(checks...)) }
+	// Each of these faults breaks one check and no other.
+	failing := func(only string) func(*trial, adapter.Report) {
+		return func(t *trial, report adapter.Report) {
+			t.Expect(report).To(matchers.HaveFailedCheck(only))
+			for _, sound := range []string{"tree", "closure", "artifacts"} {
+				if check, listed := report.Checks[sound]; listed && !check.OK && sound != only {
+					t.failf("expected: the check %s holds, so it is passed or, if it was not reached, left out\nobserved: it is marked as failed: %.300s", sound, check.Detail)
+				}
+			}
+		}
 	}
 	return Law{
 		ID: "conduct.report", Level: Core,

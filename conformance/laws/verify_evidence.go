@@ -1,6 +1,8 @@
 package laws
 
 import (
+	"cmp"
+
 	"github.com/evidencekit/evidencekit/fixtures"
 )
 
@@ -68,6 +70,7 @@ func implementationDrift(w wired) Law {
 			unavailable("shorter-string", sealedWith(shorter)),
 			unavailable("other-judgement", fixtures.Episode().SealedUnder(w.first, "elsewhere.impl.v9").Judged(w.first, "fail")),
 			unavailable("foreign-signal", fixtures.Episode().Weight("zeal", 0.5).SealedUnder("zeal", "elsewhere.zeal.v1")),
+			unavailable("string-of-another-signal", fixtures.Episode().Weight("zeal", 0.5).SealedUnder("zeal", cmp.Or(w.strings[w.first], fixtures.DefaultStrings()[w.first]))),
 			mismatch("string-changed-unsealed", "episode_id", sealedWith(longer).Alter(restored)),
 			refused("beside-a-tamper", sealedWith(longer).Alter(flipLastByte(notesFile))),
 			refused("false-contract", lie(fixtures.Episode(), "/verifier_versions/"+w.first+"/contract", "acme.contract.v1")),
@@ -78,13 +81,16 @@ func implementationDrift(w wired) Law {
 }
 
 func unwiredSignals(w wired) Law {
+	listed := fixtures.Episode().Weights(jsonObject{"lint": 0.5}).NotApplicable(w.first)
 	return Law{
 		ID: "versions.unwired", Level: Core,
-		Rule: "A signal sealed with no implementation stays unwired, and so not applicable, even when a verifier for it is at hand.",
+		Rule: "The sealed implementation alone says whether a signal is wired: with none it is not applicable, even when a verifier is at hand, and with one it is replayed.",
 		Why:  "Replay must give what the evaluation gave, whatever has been installed since. And no verifier means no pass.",
 		Cases: []Case{
 			closes("verifier-at-hand", fixtures.Episode().SealedUnder(w.first, "")),
 			closes("no-verifier-anywhere", fixtures.Episode().Weight("lint", 0.5)),
+			closes("wired-though-listed-not-applicable", listed),
+			mismatch("wired-but-sealed-not-applicable", replayed, listed.Failing(w.first).Judged(w.first, "not_applicable")),
 			mismatch("claims-to-pass", replayed, fixtures.Episode().Weight("lint", 0.5).Judged("lint", "pass")),
 			refused("claims-the-pass-at-hand", fixtures.Episode().SealedUnder(w.first, "").Judged(w.first, "pass")).needing(hasSignal(w.first)),
 		},

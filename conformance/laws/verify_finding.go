@@ -76,6 +76,9 @@ func exactCitations() Law {
 			in("quote-without-indent", "fail", "  red\n", cite("poem", 1, 1, "red")),
 			in("quote-with-crlf", "fail", "red\r\ngreen\r\n", cite("poem", 1, 2, "red\r\ngreen")),
 			in("second-citation-wrong", "fail", poem, soundCitation(), cite("poem", 1, 1, "pink")),
+			in("overlapping-citation-wrong", "fail", poem, cite("poem", 1, 2, "red\ngreen"), cite("poem", 2, 2, "pink")),
+			closes("second-claim-wrong", judging("citations", "fail").File("poem", poem).
+				Claims([]any{claim("so", soundCitation()), claim("and so", cite("docs/limits.md", 1, 1, "# Limit"))})),
 			in("unknown-file", "fail", poem, cite("prose", 2, 2, "green")),
 			in("path-not-as-written", "fail", poem, cite("./poem", 2, 2, "green")),
 			in("path-outside-the-subject", "fail", poem, cite("../"+stderrFile, 1, 1, "one note")),

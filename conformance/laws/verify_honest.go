@@ -1,6 +1,7 @@
 package laws
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,6 +40,8 @@ func honestLaws(w wired) []Law {
 			identified("silent-agent", sealedWith(fixtures.Write(stdoutFile, ""), fixtures.Write(stderrFile, ""))),
 			identified("binary-output", sealedWith(fixtures.Write(stdoutFile, "\xff\xfe\x00\r\n"), fixtures.Write(stderrFile, "\r\x80"))),
 			identified("bare-task", sealedWith(fixtures.Delete(taskFile, "/substrate_profile"), fixtures.Delete(taskFile, "/agent_run_policy"))),
+			identified("bare-reward-and-snapshot", sealedWith(
+				fixtures.Delete(rewardFile, "/caps"), fixtures.Delete(snapshotFile, "/file_modes"), fixtures.Delete(snapshotFile, "/binary_paths"))),
 			identified("other-substrate", sealedWith(fixtures.Set(taskFile, "/substrate_profile", "acme.v2"), fixtures.Set(receiptFile, "/substrate_profile", "acme.v2"))),
 			identified("other-platform", sealedWith(
 				fixtures.Set(receiptFile, "/execution_facts/platform", jsonObject{"os": "plan9", "arch": "mips"}),
@@ -52,7 +55,7 @@ func plainest(w wired) Case {
 	c := closes("plainest", fixtures.Episode())
 	c.run = func(t *trial) {
 		if t.implementationOf(w.first) == "" {
-			t.skip("the laws need at least one of the verifiers citations, finding_completeness and patch")
+			t.must(errors.New("the laws need a string for at least one of citations, finding_completeness and patch"))
 		}
 		built := t.buildBundle(fixtures.Episode())
 		// A first failure is usually one of wiring, so it shows what the others leave out.

@@ -37,6 +37,7 @@ func safePaths() Law {
 			closes("dot-segment", spelled(task, "./task.json")),
 			closes("doubled-slash", spelled(stdout, "evidence//process/./stdout.bin")),
 			closes("backslashes", spelled(stdout, `evidence\process\stdout.bin`)),
+			closes("subject-file-with-dot-segment", sealedAs("./NOTES")),
 			closes("dots-in-names", fixtures.Episode().File("..data/a..b", "one\n").File("...", "two\n")),
 			closes("colon-later", fixtures.Episode().File("ab:c", "one\n")).needing(posix()),
 			refused("task-outside", altered(task.moveTo("../task.json", "../task.json")...)),

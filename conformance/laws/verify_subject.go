@@ -54,6 +54,8 @@ func sealedModes() Law {
 			changed("executable-gained", 0o644, 0o744),
 			changed("group-may-write", 0o644, 0o664),
 			changed("last-bit", 0o755, 0o754),
+			mismatch("last-nested-binary-file", "closure",
+				fixtures.Episode().Mode("NOTES", 0o644).Binary("z/tool", "\x7fELF").Mode("z/tool", 0o755).Alter(fixtures.Chmod("subject/z/tool", 0o644))),
 			changed("set-uid", 0o644, 0o4644).needing(special),
 			changed("set-gid", 0o644, 0o2644).needing(special),
 			changed("sticky", 0o644, 0o1644).needing(special),

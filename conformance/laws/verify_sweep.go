@@ -141,6 +141,9 @@ func changeValue(file, pointer string, value any) fixtures.Edit {
 	case []any:
 		return fixtures.Set(file, pointer+"/-", "added")
 	case string:
+		if pointer == "/created_at" {
+			return fixtures.Set(file, pointer, "2027-02-03T04:05:06Z")
+		}
 		return changeText(file, pointer, otherEnding).As(fmt.Sprintf("changed the last character of %s in %s", pointer, file))
 	case bool:
 		return fixtures.Set(file, pointer, !v)

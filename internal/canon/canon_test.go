@@ -58,13 +58,16 @@ func TestUnreadable(t *testing.T) {
 	}
 }
 
-func TestDepthLimit(t *testing.T) {
+func TestLimits(t *testing.T) {
 	nested := func(depth int) []byte { return []byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)) }
 	if _, err := Parse(nested(128)); err != nil {
 		t.Error(err)
 	}
 	if _, err := Parse(nested(129)); !errors.Is(err, ErrTooDeep) {
 		t.Errorf("129 levels give %v", err)
+	}
+	if _, err := Parse([]byte("[" + strings.Repeat("null,", MaxValues-1) + "null]")); !errors.Is(err, ErrTooMany) {
+		t.Errorf("one value too many gives %v", err)
 	}
 }
 

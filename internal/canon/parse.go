@@ -12,11 +12,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth bounds the nesting of a document.
-const MaxDepth = 128
+// The limits on a document. A parsed value takes far more memory than its text,
+// so size alone is no bound; a snapshot of a million files has half of MaxValues.
+const (
+	MaxDepth  = 128
+	MaxValues = 4_000_000
+)
 
-// ErrTooDeep is returned for a document nested deeper than MaxDepth.
-var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
+// The errors of a document beyond the limits.
+var (
+	ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
+	ErrTooMany = fmt.Errorf("it holds more than the limit of %d values", MaxValues)
+)
+
+type parser struct {
+	*jsontext.Decoder
+	values int
+}
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
@@ -28,7 +40,7 @@ func Parse(data []byte) (any, error) {
 	defer decoders.Put(dec)
 	// The maps that we fill find duplicates at no extra cost.
 	dec.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	value, err := parseValue(dec)
+	value, err := parseValue(&parser{Decoder: dec})
 	if err == nil && len(bytes.Trim(data[dec.InputOffset():], " \t\r\n")) > 0 {
 		err = errors.New("data follows the end of the document")
 	}
@@ -48,13 +60,16 @@ func located(err error, data []byte, offset int64) error {
 	return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:offset], []byte("\n")), err)
 }
 
-func parseValue(dec *jsontext.Decoder) (any, error) {
+func parseValue(dec *parser) (any, error) {
 	token, err := dec.ReadToken()
 	if err != nil {
 		return nil, err
 	}
 	if dec.StackDepth() > MaxDepth {
 		return nil, ErrTooDeep
+	}
+	if dec.values++; dec.values > MaxValues {
+		return nil, ErrTooMany
 	}
 	switch token.Kind() {
 	case '{':
@@ -71,7 +86,7 @@ func parseValue(dec *jsontext.Decoder) (any, error) {
 	return token.Bool(), nil
 }
 
-func parseObject(dec *jsontext.Decoder) (any, error) {
+func parseObject(dec *parser) (any, error) {
 	object := Object{}
 	for {
 		token, err := dec.ReadToken()
@@ -88,7 +103,7 @@ func parseObject(dec *jsontext.Decoder) (any, error) {
 	}
 }
 
-func parseArray(dec *jsontext.Decoder) (any, error) {
+func parseArray(dec *parser) (any, error) {
 	list := []any{}
 	for dec.PeekKind() != ']' {
 		item, err := parseValue(dec)

@@ -12,7 +12,7 @@ import (
 )
 
 // sampleSize is how many cases of each law of the sweep a default run takes.
-const sampleSize = 24
+const sampleSize = 16
 
 // Item is one case with its law.
 type Item struct {

@@ -73,17 +73,27 @@ func (r *Report) JSON() ([]byte, error) {
 }
 
 // ExitCode is 1 if a law is broken or a known failure is stale, 2 if the run
-// was interrupted or could run no case, and otherwise 0.
+// was interrupted or could run no case of some suite, and otherwise 0.
 func (r *Report) ExitCode() int {
 	switch {
 	case r.Verdict.Interrupted:
 		return 2
 	case len(r.Verdict.Stale) > 0 || slices.ContainsFunc(r.Cases, func(c CaseResult) bool { return c.Status == laws.Fail }):
 		return 1
-	case !slices.ContainsFunc(r.Cases, func(c CaseResult) bool { return c.Status != laws.Skip }):
+	case len(r.idleSuites()) > 0:
 		return 2
 	}
 	return 0
+}
+
+// idleSuites are those whose selected cases were all skipped.
+func (r *Report) idleSuites() (idle []laws.Suite) {
+	for _, cases := range groupBy(r.Cases, func(c CaseResult) string { return string(c.Suite) }) {
+		if len(withStatus(cases, laws.Skip)) == len(cases) {
+			idle = append(idle, cases[0].Suite)
+		}
+	}
+	return idle
 }
 
 // statuses looks a case's own result up, in which an excused failure is a failure.

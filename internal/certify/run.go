@@ -14,8 +14,8 @@ import (
 	"github.com/evidencekit/evidencekit/internal/proc"
 )
 
-// hangLimit ends a suite whose implementation hangs on everything, which would otherwise take hours.
-const hangLimit = 20
+// HangLimit ends a suite whose implementation hangs on everything, which would otherwise take hours.
+const HangLimit = 20
 
 // Run is one certification of one target.
 type Run struct {
@@ -34,7 +34,7 @@ func NewRun(s Settings, target Target) (*Run, error) {
 	var planErr, knownErr error
 	r.Plan, planErr = s.Plan(laws.All(), r.Runner.Covers)
 	r.Known, knownErr = ReadKnown(s.KnownFailures)
-	return r, cmp.Or(planErr, knownErr)
+	return r, cmp.Or(checkStrings(target.Strings), planErr, knownErr)
 }
 
 // Execute runs the plan, and calls progress after each case, one call at a time.
@@ -84,8 +84,11 @@ func (r *Run) runNotes(report *Report) (notes []string) {
 	if drawn, all := sampled(r.Plan.Items), sampled(r.Plan.Catalogue); 0 < drawn && drawn < all {
 		notes = append(notes, fmt.Sprintf("the sweep took %d of its %d cases, with seed %d; --exhaustive takes all", drawn, all, r.Settings.Seed))
 	}
-	if len(withStatus(report.Cases, laws.Skip)) == len(report.Cases) {
-		notes = append(notes, "none of the selected cases could run")
+	for _, suite := range report.idleSuites() {
+		notes = append(notes, fmt.Sprintf("none of the selected cases of suite %s could run", suite))
+	}
+	if r.Target.Builtin {
+		notes = append(notes, "no implementation was named, so this judged the kit's own reference")
 	}
 	return notes
 }
@@ -100,11 +103,11 @@ func (r *Run) pool(ctx context.Context, items []Item, preflight laws.Preflight, 
 	for i, item := range items {
 		workers.Go(func() (err error) {
 			mu.Lock()
-			givenUp := hangs >= hangLimit
+			givenUp := hangs >= HangLimit
 			mu.Unlock()
 			start, result := time.Now(), laws.Result{Status: laws.Skip, Message: "interrupted"}
 			if givenUp {
-				result.Message = fmt.Sprintf("not run, because %d cases in a row hung", hangLimit)
+				result.Message = fmt.Sprintf("not run, because %d cases in a row hung", HangLimit)
 			} else if ctx.Err() == nil {
 				if result, err = r.Runner.Run(ctx, *item.Law, item.Case); err != nil {
 					return err
@@ -115,10 +118,10 @@ func (r *Run) pool(ctx context.Context, items []Item, preflight laws.Preflight, 
 			defer mu.Unlock()
 			if result.TimedOut {
 				hangs++
-			} else if result.Status != laws.Skip && hangs < hangLimit {
+			} else if result.Status != laws.Skip && hangs < HangLimit {
 				hangs = 0
 			}
-			results[i] = r.caseResult(item, result, item.Case.ID != preflight.CaseID && hangs < hangLimit)
+			results[i] = r.caseResult(item, result, item.Case.ID != preflight.CaseID && hangs < HangLimit)
 			results[i].DurationMS = float64(time.Since(start).Microseconds()) / 1000
 			progress(results[i])
 			return nil

@@ -50,9 +50,31 @@ func TestOneVerifierUnderItsOwnStringIsEnough(t *testing.T) {
 func TestAVerifierWithNoSignalIsNotCertified(t *testing.T) {
 	s := Defaults()
 	s.Impl = map[string]string{"citations": "none", "finding_completeness": "none", "patch": "none"}
-	verifier := verify.New()
-	clear(verifier.Verifiers)
-	gomega.NewWithT(t).Expect(execute(t, s, verifier).Verdict.Summary).To(gomega.Equal("verify core: incomplete; verify hardened: incomplete"))
+	run, err := NewRun(s, Target{Implementation: s.Declare(adapter.Implementation{Verifier: verify.New()})})
+	if err == nil {
+		_, err = run.Execute(t.Context(), func(CaseResult) {})
+	}
+	gomega.NewWithT(t).Expect(err).To(gomega.MatchError(gomega.ContainSubstring("at least one of citations")))
+}
+
+func TestAMistypedSignalIsRefused(t *testing.T) {
+	_, err := NewRun(Defaults(), Target{Implementation: adapter.Implementation{Verifier: verify.New(), Strings: map[string]string{"citation": "x"}}})
+	gomega.NewWithT(t).Expect(err).To(gomega.MatchError(gomega.ContainSubstring(`no verifier "citation"`)))
+}
+
+func TestASuiteOfWhichNothingRanIsNoPass(t *testing.T) {
+	report := Report{Cases: []CaseResult{{Suite: laws.Chain, Status: laws.Pass}, {Suite: laws.Verify, Status: laws.Skip}}}
+	gomega.NewWithT(t).Expect(report.ExitCode()).To(gomega.Equal(2))
+}
+
+func TestWhatIsGivenInGoGoesOverTheConfig(t *testing.T) {
+	g, s, own := gomega.NewWithT(t), Defaults(), verify.New()
+	s.Command, s.Suites, s.Impl = []string{"program"}, []string{"verify", "publish"}, map[string]string{"patch": "config.v1"}
+	target, err := s.Around(adapter.Implementation{Verifier: own, Strings: map[string]string{"citations": "go.v1"}})
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	g.Expect(target.Verifier).To(gomega.BeIdenticalTo(own))
+	g.Expect(target.Evaluator).To(gomega.HaveField("Argv", s.Command))
+	g.Expect(target.Strings).To(gomega.Equal(map[string]string{"citations": "go.v1", "patch": "config.v1"}))
 }
 
 // afterPreflight is the reference for the first call, and misbehaves from then on.
@@ -80,7 +102,7 @@ func TestAPanicFailsEvenACaseThatExpectsARefusal(t *testing.T) {
 func TestEndlessHangsEndTheSuite(t *testing.T) {
 	g, s, released := gomega.NewWithT(t), Defaults(), make(chan bool)
 	defer close(released)
-	s.Timeout, s.Jobs, s.KnownFailures = time.Second, hangLimit, filepath.Join(t.TempDir(), "known")
+	s.Timeout, s.Jobs, s.KnownFailures = time.Second, HangLimit, filepath.Join(t.TempDir(), "known")
 	g.Expect(os.WriteFile(s.KnownFailures, []byte("*\n"), 0o644)).To(gomega.Succeed())
 	report := execute(t, s, afterPreflight(func(context.Context) { <-released }))
 	g.Expect(report.Cases[1].Message).To(gomega.HaveSuffix("it hung: no answer within 1s"))

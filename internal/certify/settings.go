@@ -98,14 +98,21 @@ func (f implFlag) Set(text string) error {
 	return nil
 }
 
-func (s Settings) validate() error {
-	for _, signal := range slices.Sorted(maps.Keys(s.Impl)) {
+func checkStrings(declared map[string]string) error {
+	for _, signal := range slices.Sorted(maps.Keys(declared)) {
 		if !slices.Contains(knownSignals, signal) {
 			return fmt.Errorf("impl: the format has no verifier %q; it has %s", signal, strings.Join(knownSignals, ", "))
 		}
-		if s.Impl[signal] == "" {
+		if declared[signal] == "" {
 			return fmt.Errorf("impl: the string for %s is empty; write %s=none to remove it", signal, signal)
 		}
+	}
+	return nil
+}
+
+func (s Settings) validate() error {
+	if err := checkStrings(s.Impl); err != nil {
+		return err
 	}
 	for _, suite := range s.Suites {
 		if !slices.Contains(allSuites, suite) {

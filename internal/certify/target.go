@@ -58,6 +58,21 @@ func (s Settings) Target(reference Reference) (Target, error) {
 	return t, err
 }
 
+// Around is the target made of impl, with the adapters that the settings name in the places that it leaves empty.
+func (s Settings) Around(impl adapter.Implementation) (Target, error) {
+	t, err := s.Target(func([]string) (adapter.Implementation, func(), error) {
+		return adapter.Implementation{}, func() {}, nil
+	})
+	if impl.Verifier == nil {
+		impl.Verifier = t.Verifier
+	}
+	if impl.Evaluator == nil {
+		impl.Evaluator = t.Evaluator
+	}
+	impl.Chain, impl.API, impl.Packet = cmp.Or(impl.Chain, t.Chain), cmp.Or(impl.API, t.API), cmp.Or(impl.Packet, t.Packet)
+	return Target{Implementation: s.Declare(impl), Stop: t.Stop}, err
+}
+
 // Declare gives an implementation its strings: its own or the default ones, changed by Impl.
 func (s Settings) Declare(impl adapter.Implementation) adapter.Implementation {
 	if impl.Strings == nil {

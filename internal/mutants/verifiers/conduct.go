@@ -25,6 +25,16 @@ func conductMutants() []Mutant {
 				}
 			}
 		})),
+		mutant("conduct.read-only", "applies the patch in a folder inside the bundle, and removes that", after("manifest-id", func(b *verify.Bundle) {
+			if work, err := os.MkdirTemp(b.Dir, ""); err == nil {
+				_ = os.Remove(work)
+			}
+		})),
+		mutant("conduct.report", "starts with every check false, and sets them all at the end", reporting(func(_ string, r *adapter.Report) {
+			for name := range r.Checks {
+				r.Checks[name] = adapter.Check{OK: r.Outcome == adapter.Closed}
+			}
+		})),
 		mutant("conduct.read-only", "runs the agent again", after("trace-id", func(b *verify.Bundle) {
 			argv := new(episode.Fields).Strings(b.Event["command"], "command")
 			cmd := exec.CommandContext(b.Ctx, argv[0], argv[1:]...)

@@ -104,6 +104,11 @@ func findingMutants() []Mutant {
 		}, exactly)),
 		mutant("citations.exact", "checks the first citation only", firstOnly("citations", "citations")),
 		mutant("citations.exact", "checks the first claim only", firstOnly("citations", "claims")),
+		mutant("citations.exact", "reads the quotes of the first claim only", misreading("citations", "claims", func(finding canon.Object, _ signals.Input) {
+			if claims, _ := finding["claims"].([]any); len(claims) > 1 && len(canon.Get(claims[1], "citations").([]any)) > 0 {
+				finding["claims"] = claims[:1]
+			}
+		})),
 		mutant("citations.exact", "takes 2.0 for an integer, as JavaScript does", misreading("citations", "start_line", func(c canon.Object, _ signals.Input) {
 			if number, ok := c["start_line"].(canon.Number); ok {
 				c["start_line"] = canon.Number(strings.TrimSuffix(string(number), ".0"))

@@ -66,6 +66,9 @@ func nameMutants() []Mutant {
 			}
 			return "./" + name
 		})),
+		mutant("paths.safe", "compares the snapshot's paths as they are written", also("shapes", func(b *verify.Bundle) bool {
+			return !slices.ContainsFunc(b.Subject.Files, func(f episode.File) bool { return canon.Get(b.Snapshot, "files", f.Path) == nil })
+		})),
 		mutant("paths.nul", "ends a path at NUL, as C does", pathsThrough(func(name string) string { return strings.Split(name, "\x00")[0] })),
 		mutant("paths.aliases", "keeps the last digest of each normalised path", around("shapes", func(b *verify.Bundle, sound func(*verify.Bundle) error) error {
 			stored, files := b.Snapshot["files"].(canon.Object), canon.Object{}

@@ -104,6 +104,12 @@ func replayMutants() []Mutant {
 			})
 		})),
 		mutant("versions.unwired", "takes the word of an unwired signal", believing(func(b *verify.Bundle, signal string) bool { return b.Episode.Implementations[signal] == "" })),
+		mutant("versions.unwired", "replays nothing that the plan lists as not applicable", before("derive", func(b *verify.Bundle) {
+			for _, signal := range b.Episode.Plan.NotApplicable {
+				delete(b.Episode.Judgements, signal)
+			}
+		})),
+		mutant("versions.drift", "finds a verifier by its string, whatever the signal", changing(func(v *verify.Verifier) { v.Verifiers["zeal"] = v.Verifiers["patch"] })),
 		mutant("signals.pseudo", "copies the state of native", trusting("verification", "native")),
 		mutant("signals.pseudo", "expects pseudo-signals only if the plan lists them", also("derive", func(b *verify.Bundle) bool {
 			return slices.Contains(b.Episode.Plan.NotApplicable, "oracle")

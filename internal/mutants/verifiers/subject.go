@@ -86,6 +86,11 @@ func subjectMutants() []Mutant {
 		mutant("subject.modes", "checks no mode", comparingModes(0)),
 		mutant("subject.modes", "checks the executable bit alone, as git does", comparingModes(0o100)),
 		mutant("subject.modes", "compares Perm(), without set-id and sticky", comparingModes(0o777)),
+		mutant("subject.modes", "checks modes only where it reads text", before("subject", func(b *verify.Bundle) {
+			for i, file := range b.Subject.Files {
+				b.Subject.Files[i].ModeSealed = file.ModeSealed && !file.Binary
+			}
+		})),
 		mutant("subject.modes", "demands 0644 of unlisted files", before("subject", func(b *verify.Bundle) {
 			for i := range b.Subject.Files {
 				b.Subject.Files[i].ModeSealed = true

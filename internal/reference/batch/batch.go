@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
@@ -25,25 +26,26 @@ func Expand(path string) (dirs []string, parent bool) {
 	}
 	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
+		// A forgery with no manifest must not be vouched for by an honest bundle placed inside it.
+		if slices.Contains(memberNames, strings.ToLower(entry.Name())) {
+			return []string{path}, false
+		}
 		if strings.HasPrefix(entry.Name(), ".") || !entry.IsDir() && entry.Type() != os.ModeSymlink {
 			continue
 		}
 		dirs = append(dirs, filepath.Join(path, entry.Name()))
 		parent = parent || hasManifest(dirs[len(dirs)-1])
 	}
-	if !parent || isBrokenBundle(path) {
+	if !parent {
 		return []string{path}, false
 	}
 	return dirs, true
 }
 
-func hasManifest(dir string) bool { return exists(dir + "/" + episode.Manifest) }
+var memberNames = []string{"receipt.json", "task.json", "reward.json", "snapshot.json", "subject", "evidence"}
 
-// A forged receipt with no manifest must not be vouched for by an honest bundle placed below it.
-func isBrokenBundle(dir string) bool { return exists(dir + "/receipt.json") }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
+func hasManifest(dir string) bool {
+	_, err := os.Lstat(dir + "/" + episode.Manifest)
 	return err == nil
 }
 

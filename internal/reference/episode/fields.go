@@ -84,8 +84,8 @@ func (f *Fields) Ints(value any, name string, fallback ...int) []int {
 	for _, item := range f.List(value, name) {
 		number, isNumber := item.(canon.Number)
 		n, isInt := number.Int()
-		if !isNumber || !isInt {
-			f.Failf("%s holds %s, not an integer", name, Show(item))
+		if !isNumber || !isInt || canon.Int(n) != number {
+			f.Failf("%s holds %s, not a machine integer", name, Show(item))
 		}
 		items = append(items, n)
 	}

@@ -36,7 +36,7 @@ func ScoreEpisode(plan *Plan, states map[string]State, violated bool) Score {
 		}
 	}
 	for _, limit := range plan.Caps {
-		if states[limit.Signal] == limit.State && limit.Max < sum {
+		if state, judged := states[limit.Signal]; judged && state == limit.State && limit.Max < sum {
 			sum = limit.Max
 		}
 	}

@@ -1,8 +1,10 @@
 package signals
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/evidencekit/evidencekit/internal/canon"
@@ -65,28 +67,19 @@ func judgeCitations(_ context.Context, in Input) (episode.Judgement, error) {
 		return failBecause("no finding"), nil
 	}
 	citations, ok := readCitations(in.Finding)
-	// Gathered by file and line, any number of citations costs one pass over each file.
-	quoted := map[string]map[int]string{}
+	byFile := map[string][]citation{}
 	for _, c := range citations {
-		if quoted[c.path] == nil {
-			quoted[c.path] = map[int]string{}
-		}
-		quote := strings.Split(c.quote, "\n")
-		ok = ok && len(quote)-1 == c.end-c.start
-		for i, line := range quote {
-			earlier, seen := quoted[c.path][c.start+i]
-			ok = ok && (!seen || earlier == line)
-			quoted[c.path][c.start+i] = line
-		}
+		ok = ok && strings.Count(c.quote, "\n") == c.end-c.start
+		byFile[c.path] = append(byFile[c.path], c)
 	}
-	for path, want := range quoted {
+	for path, cited := range byFile {
 		file, found := in.Subject.Find(path)
 		if !ok || !found || file.Binary {
 			return passIf(false), nil
 		}
 		err := in.Subject.Read(file, func(content io.Reader) error {
 			reader := lines.NewReader(content)
-			ok = hasLines(reader, want)
+			ok = quotesHold(reader, cited)
 			return reader.Err
 		})
 		if err != nil {
@@ -96,18 +89,32 @@ func judgeCitations(_ context.Context, in Input) (episode.Judgement, error) {
 	return passIf(ok), nil
 }
 
-func hasLines(reader *lines.Reader, want map[int]string) bool {
-	left := len(want)
-	for number := 1; left > 0 && !reader.Done; number++ {
-		line, cited := want[number]
-		if !cited {
+// quotesHold checks any number of citations in one pass over their file.
+func quotesHold(reader *lines.Reader, waiting []citation) bool {
+	slices.SortFunc(waiting, func(a, b citation) int { return cmp.Compare(a.start, b.start) })
+	var open []citation
+	for number := 1; len(waiting)+len(open) > 0; number++ {
+		for ; len(waiting) > 0 && waiting[0].start == number; waiting = waiting[1:] {
+			open = append(open, waiting[0])
+		}
+		if reader.Done {
+			return false
+		}
+		if len(open) == 0 {
 			reader.Next(func([]byte) {})
 			continue
 		}
-		if !reader.Is(line) {
+		want, _, _ := strings.Cut(open[0].quote, "\n")
+		for i := range open {
+			var line string
+			if line, open[i].quote, _ = strings.Cut(open[i].quote, "\n"); line != want {
+				return false
+			}
+		}
+		if !reader.Is(want) {
 			return false
 		}
-		left--
+		open = slices.DeleteFunc(open, func(c citation) bool { return c.end == number })
 	}
-	return left == 0
+	return true
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 )
 
 // MaxFiles bounds the nodes of a tree, its directories aside.
@@ -51,12 +50,20 @@ func (n Nodes) Require(name string, want fs.FileMode) error {
 		}
 		return nil
 	}
-	for parent := path.Dir(name); parent != "." && parent != "/"; parent = path.Dir(parent) {
-		if kind, ok := n[parent]; ok && !kind.IsDir() {
-			return fmt.Errorf("%q lies behind %q, which is %s", name, parent, Describe(kind))
+	// From the front, the search ends with the tree, however long the name is.
+	for end := range len(name) {
+		if name[end] != '/' {
+			continue
+		}
+		kind, ok := n[name[:end]]
+		if !ok {
+			break
+		}
+		if !kind.IsDir() {
+			return fmt.Errorf("%.500q lies behind %q, which is %s", name, name[:end], Describe(kind))
 		}
 	}
-	return fmt.Errorf("%q is missing", name)
+	return fmt.Errorf("%.500q is missing", name)
 }
 
 // Describe names a type of node, with its article.

@@ -128,5 +128,5 @@ func (v *Verifier) VerifyEpisode(ctx context.Context, dir string) (adapter.Repor
 // cannotJudge tells our own limits and this host's read errors from evidence that disagrees.
 func cannotJudge(err error) bool {
 	_, unreadable := errors.AsType[*fs.PathError](err)
-	return unreadable || errors.Is(err, tree.ErrLimit) || errors.Is(err, canon.ErrTooDeep)
+	return unreadable || errors.Is(err, tree.ErrLimit) || errors.Is(err, canon.ErrTooDeep) || errors.Is(err, canon.ErrTooMany)
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -49,6 +50,17 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 		g.Expect(report).To(matchers.BeUnavailableReport())
 		g.Expect(report.Checks).To(gomega.ContainElement(gomega.HaveField("Detail", gomega.ContainSubstring("%q is larger than %d MiB", file, limit))))
 	}
+}
+
+func TestOddValuesAreNotTakenForOthers(t *testing.T) {
+	const exit = "/execution_facts/agent_process/exit_code"
+	g, plain := gomega.NewWithT(t), fixtures.Episode()
+	g.Expect(reportOn(t, build(t, plain.Cap("absent", "", 0.5).Scores(0.5, "ok")))).To(matchers.BeMismatchReport())
+	g.Expect(reportOn(t, build(t, plain.RunFailed().With(
+		fixtures.Set("evidence/trace.json", "/events/0/exit_code", fixtures.JSON("99999999999999999999")),
+		fixtures.Set("receipt.json", exit, math.MaxInt))))).To(matchers.BeMismatchReport())
+	// In time quadratic in the path's length, this would outlast the test's own time limit.
+	g.Expect(reportOn(t, build(t, plain.Alter(fixtures.Set("episode-bundle.json", "/members/task", strings.Repeat("a/", 2<<20)+"t"))))).To(matchers.BeUnavailableReport())
 }
 
 func TestAMismatchOutweighsDrift(t *testing.T) {
