@@ -2,6 +2,7 @@ package laws
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +27,10 @@ type chainTrial struct {
 }
 
 func newChainTrial(t *trial, job chainJob) *chainTrial {
+	// Every job is optional, but sealing alone would be called conformant on a handful of cases.
+	if c := t.impl.Chain; c.Verify == nil && c.VerifyCheckpoint == nil && c.Audit == nil && c.Regression == nil && c.Curate == nil && c.CurateEpisode == nil {
+		t.must(errors.New("suite chain needs a job that reads a chain, such as verify"))
+	}
 	return &chainTrial{trial: t, Maker: chains.Maker{Seed: t.seed}, job: job, log: t.path("chain", "log.jsonl"), kitSeals: t.impl.Chain.Append == nil}
 }
 

@@ -53,6 +53,8 @@ func median(runs int, run func() (memory int64, err error)) (s sample, err error
 
 // timeProcess times a whole process, which must exit 0.
 func timeProcess(ctx context.Context, runs int, argv []string) (sample, error) {
+	// The kernel would otherwise write the new inputs back during the runs, on the same cores.
+	_, _ = proc.Run(ctx, proc.Spec{Argv: []string{"sync"}})
 	// Linux counts the parent's peak into a child's, so ours is brought down to what we hold now.
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)

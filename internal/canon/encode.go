@@ -8,6 +8,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// bytesPerFile is about what a path and its digest take.
+const bytesPerFile = 112
+
 // Append appends the canonical form of value to dst.
 func Append(dst []byte, value any) []byte { return appendValue(dst, value, -1) }
 
@@ -45,6 +48,10 @@ func appendValue(dst []byte, value any, depth int) []byte {
 		}
 		var few [16]string
 		keys := few[:0]
+		if len(v) > len(few) {
+			// A large object is a snapshot's files. Growing step by step would touch five times the memory.
+			keys, dst = make([]string, 0, len(v)), slices.Grow(dst, len(v)*bytesPerFile)
+		}
 		for key := range v {
 			keys = append(keys, key)
 		}

@@ -76,10 +76,10 @@ func (r *Run) Execute(ctx context.Context, progress func(CaseResult)) (report *R
 	return report, nil
 }
 
-// runNotes say what a reader could not tell from the counts.
+// runNotes say what a reader could not tell from the counts. A certificate's rerun compares their words, so those must not change.
 func (r *Run) runNotes(report *Report) (notes []string) {
 	sampled := func(items []Item) int {
-		return len(slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !item.Case.Sampled }))
+		return len(slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !item.Case.Sampled || item.Case.Since > r.Settings.Catalogue }))
 	}
 	if drawn, all := sampled(r.Plan.Items), sampled(r.Plan.Catalogue); 0 < drawn && drawn < all {
 		notes = append(notes, fmt.Sprintf("the sweep took %d of its %d cases, with seed %d; --exhaustive takes all", drawn, all, r.Settings.Seed))

@@ -150,9 +150,9 @@ func TestTheSeedDrawsTheSample(t *testing.T) {
 
 func TestOtherPeoplesOutputStaysText(t *testing.T) {
 	report := Report{Cases: []CaseResult{{
-		ID: "l/c", Law: "l", Status: laws.Fail, Message: "expected: closed\nobserved: mismatch\n::error::forged", Stderr: "\x1b[2Jgone\n::warning::forged",
+		ID: "l/c", Law: "l", Status: laws.Fail, Message: "expected: closed\nobserved: mismatch\n::error::forged", Stderr: "\x1b[2J##[error]gone\n::warning::forged",
 	}}}
 	var text strings.Builder
 	report.WriteText(&text, false)
-	gomega.NewWithT(t).Expect(text.String()).To(gomega.And(gomega.ContainSubstring("| ::error::forged"), gomega.Not(gomega.MatchRegexp(`(?m)^\s*::|\x1b`))))
+	gomega.NewWithT(t).Expect(text.String()).To(gomega.And(gomega.ContainSubstring("| ::error::forged"), gomega.Not(gomega.MatchRegexp(`(?m)^\s*::|\x1b|##\[`))))
 }

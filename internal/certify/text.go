@@ -53,8 +53,9 @@ func explain(c CaseResult) string {
 // quoteLines keeps an implementation's lines from starting one of ours, where a CI system would obey them.
 func quoteLines(text string) string { return strings.ReplaceAll(text, "\n", "\n| ") }
 
-// Printable keeps other people's text from driving a terminal.
+// Printable keeps other people's text from driving a terminal, or a CI system that obeys ##[…] anywhere in a line.
 func Printable(line string) string {
+	line = strings.ReplaceAll(line, "##[", "## [")
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\t' {
 			return unicode.ReplacementChar
