@@ -58,7 +58,13 @@ func rootCommand() *cobra.Command {
 	cobra.AddTemplateFunc("catalogue", func() string { return fmt.Sprintf("catalogue %d %s", laws.Version, laws.Digest()) })
 	root.SetVersionTemplate("evidencekit {{.Version}}\n{{catalogue}}\n")
 	addVerifierFlags(root)
-	root.AddCommand(certifyCommand(), lawsCommand(), exportCommand(), verifyEpisodeCommand(), benchCommand())
+	verify := verifyEpisodeCommand()
+	root.AddCommand(verify)
+	// It is started once per bundle, and declaring the other commands would be a tenth of its time.
+	if len(os.Args) > 1 && os.Args[1] == verify.Name() {
+		return root
+	}
+	root.AddCommand(certifyCommand(), lawsCommand(), exportCommand(), benchCommand())
 	root.AddCommand(evaluationCommands()...)
 	root.AddCommand(chainCommands()...)
 	root.AddCommand(packetCommands()...)

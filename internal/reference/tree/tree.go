@@ -3,11 +3,13 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 )
 
 // MaxFiles bounds the nodes of a tree, its directories aside.
@@ -19,27 +21,47 @@ var ErrLimit = errors.New("limit exceeded")
 // Nodes maps each slash-separated path in a tree to its type, which is 0 for a regular file.
 type Nodes map[string]fs.FileMode
 
+// walkBatch is how many directories are listed at a time, on all cores if there are that many.
+const walkBatch = 16
+
 // Walk lists everything below the root.
 func (r *Root) Walk() (Nodes, error) {
 	nodes, files := make(Nodes, 32), 0
 	for pending := []string{""}; len(pending) > 0; {
-		prefix := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		entries, err := os.ReadDir(r.dir + "/" + prefix)
+		batch := pending[:min(len(pending), walkBatch)]
+		pending = pending[len(batch):]
+		listings, err := r.list(batch)
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			name := prefix + entry.Name()
-			nodes[name] = entry.Type()
-			if entry.IsDir() {
-				pending = append(pending, name+"/")
-			} else if files++; files > MaxFiles {
-				return nil, fmt.Errorf("%w: the tree holds more than %d files", ErrLimit, MaxFiles)
+		for i, prefix := range batch {
+			for _, entry := range listings[i] {
+				name := prefix + entry.Name()
+				nodes[name] = entry.Type()
+				if entry.IsDir() {
+					pending = append(pending, name+"/")
+				} else if files++; files > MaxFiles {
+					return nil, fmt.Errorf("%w: the tree holds more than %d files", ErrLimit, MaxFiles)
+				}
 			}
 		}
 	}
 	return nodes, nil
+}
+
+func (r *Root) list(prefixes []string) ([][]fs.DirEntry, error) {
+	listings, errs := make([][]fs.DirEntry, len(prefixes)), make([]error, len(prefixes))
+	var workers sync.WaitGroup
+	for i, prefix := range prefixes {
+		list := func() { listings[i], errs[i] = os.ReadDir(r.dir + "/" + prefix) }
+		if len(prefixes) == walkBatch {
+			workers.Go(list)
+		} else {
+			list()
+		}
+	}
+	workers.Wait()
+	return listings, cmp.Or(errs...)
 }
 
 // Require says why name is not a node of the wanted type, reached without a symlink.

@@ -72,11 +72,11 @@ func TestAMismatchOutweighsDrift(t *testing.T) {
 func TestTheFirstBadFileIsNamedWhateverTheWorkers(t *testing.T) {
 	files := map[string]string{}
 	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz0123456789", "") {
-		files[name] = name
+		files[name+"/f"] = name
 	}
-	dir := build(t, fixtures.Episode().Subject(files).Alter(fixtures.Write("subject/q", ""), fixtures.Write("subject/r", "")))
+	dir := build(t, fixtures.Episode().Subject(files).Alter(fixtures.Write("subject/q/f", ""), fixtures.Write("subject/r/f", "")))
 	for range 20 {
-		gomega.NewWithT(t).Expect(reportOn(t, dir).Checks["closure"].Detail).To(gomega.HavePrefix(`"subject/q" hashes to`))
+		gomega.NewWithT(t).Expect(reportOn(t, dir).Checks["closure"].Detail).To(gomega.HavePrefix(`"subject/q/f" hashes to`))
 	}
 }
 
