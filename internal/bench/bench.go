@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -29,8 +30,8 @@ type Bench struct {
 	Runs  int
 	Out   io.Writer
 
-	// small is the reference and the other on one small bundle, which later rows build on.
-	small [2]sample
+	// small is the one small bundle, which later rows use again.
+	small string
 }
 
 // Run prints a Markdown table, a row at a time.
@@ -46,68 +47,61 @@ func (b *Bench) Run(ctx context.Context) error {
 
 func (b *Bench) scaled(n int) int { return max(int(float64(n)*b.Scale), 1) }
 
-func (b *Bench) print(work string, times [2]sample, note string) {
-	other, ratio := "", ""
-	if times[1].time > 0 {
-		other, ratio = times[1].String(), fmt.Sprintf("%.1f", times[1].over(times[0]))
+func (b *Bench) print(work string, reference, other sample, note string) {
+	otherText, ratio := "", ""
+	if other.time > 0 {
+		otherText, ratio = other.String(), fmt.Sprintf("%.1f", other.over(reference))
 	}
-	fmt.Fprintf(b.Out, "| %s | %s | %s | %s | %s |\n", work, times[0], other, ratio, note)
+	fmt.Fprintf(b.Out, "| %s | %s | %s | %s | %s |\n", work, reference, otherText, ratio, note)
 }
 
-func (b *Bench) timeReference(ctx context.Context, runs int, dir string) (sample, error) {
-	return timeProcess(ctx, runs, adapter.Command{Argv: []string{b.Reference}}.VerifyArgv(dir))
+func (b *Bench) reference(ctx context.Context, dir string) job {
+	return process(ctx, adapter.Command{Argv: []string{b.Reference}}.VerifyArgv(dir))
 }
 
-func (b *Bench) timeBoth(ctx context.Context, runs int, dir string) (times [2]sample, err error) {
-	if times[0], err = b.timeReference(ctx, runs, dir); err == nil && len(b.Other) > 0 {
-		times[1], err = timeProcess(ctx, runs, adapter.Command{Argv: b.Other}.VerifyArgv(dir))
+func (b *Bench) other(ctx context.Context, dir string) job {
+	if len(b.Other) == 0 {
+		return nil
 	}
-	return times, err
+	return process(ctx, adapter.Command{Argv: b.Other}.VerifyArgv(dir))
 }
 
-func (b *Bench) oneSmall(ctx context.Context) error {
-	dir, err := b.build("small", 0, 0)
+func (b *Bench) oneSmall(ctx context.Context) (err error) {
+	if b.small, err = b.build("small", 0, 0); err != nil {
+		return err
+	}
+	times, err := compare(ctx, 10*b.Runs, b.reference(ctx, b.small), b.other(ctx, b.small))
 	if err == nil {
-		b.small, err = b.timeBoth(ctx, 10*b.Runs, dir)
-	}
-	if err == nil {
-		b.print("One small bundle, whole process", b.small, "")
+		b.print("One small bundle, whole process", times[0], times[1], "")
 	}
 	return err
 }
 
-// growing times a bundle, and the reference alone on a tenth of it.
-func (b *Bench) growing(ctx context.Context, name string, full, tenth [2]int) (dir string, times [2]sample, note string, err error) {
-	if dir, err = b.build(name+"-tenth", tenth[0], tenth[1]); err != nil {
-		return dir, times, "", err
-	}
-	little, err := b.timeReference(ctx, b.Runs, dir)
-	if err == nil {
-		dir, err = b.build(name, full[0], full[1])
-	}
-	if err == nil {
-		times, err = b.timeBoth(ctx, b.Runs, dir)
-	}
-	return dir, times, fmt.Sprintf("%.1f times the time of a tenth of the %s", times[0].over(little), name), err
-}
-
 func (b *Bench) manyFiles(ctx context.Context) error {
-	_, times, note, err := b.growing(ctx, "files", [2]int{b.scaled(20_000), 8 << 10}, [2]int{b.scaled(2_000), 8 << 10})
+	full, fullErr := b.build("files", b.scaled(20_000), 8<<10)
+	tenth, tenthErr := b.build("fewer-files", b.scaled(2_000), 8<<10)
+	if err := cmp.Or(fullErr, tenthErr); err != nil {
+		return err
+	}
+	times, err := compare(ctx, b.Runs, b.reference(ctx, full), b.other(ctx, full), b.reference(ctx, tenth))
 	if err == nil {
-		b.print(fmt.Sprintf("%d subject files of 8 KiB", b.scaled(20_000)), times, note)
+		b.print(fmt.Sprintf("%d subject files of 8 KiB", b.scaled(20_000)), times[0], times[1],
+			fmt.Sprintf("%.1f times the time of a tenth of the files", times[0].over(times[2])))
 	}
 	return err
 }
 
 func (b *Bench) largeFiles(ctx context.Context) error {
 	size := b.scaled(64 << 20)
-	dir, times, note, err := b.growing(ctx, "bytes", [2]int{16, size}, [2]int{16, size / 10})
-	if err != nil {
+	full, fullErr := b.build("bytes", 16, size)
+	tenth, tenthErr := b.build("fewer-bytes", 16, size/10)
+	if err := cmp.Or(fullErr, tenthErr); err != nil {
 		return err
 	}
-	hashing, err := timeHashing(b.Runs, dir)
+	times, err := compare(ctx, b.Runs, b.reference(ctx, full), b.other(ctx, full), b.reference(ctx, tenth), hashing(full))
 	if err == nil {
-		b.print(fmt.Sprintf("%d MiB in 16 text files", 16*size>>20), times, fmt.Sprintf("%s; %.2f times SHA-256 alone (%s)", note, times[0].over(hashing), hashing))
+		b.print(fmt.Sprintf("%d MiB in 16 text files", 16*size>>20), times[0], times[1],
+			fmt.Sprintf("%.1f times the time of a tenth of the bytes; %.2f times SHA-256 alone", times[0].over(times[2]), times[0].over(times[3])))
 	}
 	return err
 }
@@ -118,10 +112,10 @@ func (b *Bench) manyBundles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all, err := b.timeReference(ctx, b.Runs, dir)
+	times, err := compare(ctx, b.Runs, b.reference(ctx, dir), b.other(ctx, b.small))
 	if err == nil {
-		each := [2]sample{{all.time / time.Duration(count), all.memory}, {time: b.small[1].time}}
-		b.print(fmt.Sprintf("%d small bundles in one call, per bundle", count), each, "the other is called once per bundle")
+		times[0].time /= time.Duration(count)
+		b.print(fmt.Sprintf("%d small bundles in one call, per bundle", count), times[0], times[1], "the other is called once per bundle")
 	}
 	return err
 }
@@ -133,7 +127,13 @@ func (b *Bench) kitCost(ctx context.Context) error {
 	if b.Scale < 1 {
 		argv = append(argv, "--law=ids.*")
 	}
-	all, err := timeProcess(ctx, min(b.Runs, 3), append(argv, "--", b.Reference))
+	calls := b.scaled(300)
+	times, err := compare(ctx, b.Runs, process(ctx, append(argv, "--", b.Reference)), func() (_ int64, err error) {
+		for i := 0; i < calls && err == nil; i++ {
+			_, err = b.reference(ctx, b.small)()
+		}
+		return 0, err
+	})
 	if err != nil {
 		return err
 	}
@@ -151,6 +151,6 @@ func (b *Bench) kitCost(ctx context.Context) error {
 		return err
 	}
 	ran := len(slices.DeleteFunc(report.Cases, func(c result) bool { return c.Status == "skip" }))
-	b.print("The kit's own cost per case with a command", [2]sample{{time: all.time/time.Duration(ran) - b.small[0].time}}, fmt.Sprintf("over %d cases", ran))
+	b.print("The kit's own cost per case with a command", sample{time: times[0].time/time.Duration(ran) - times[1].time/time.Duration(calls)}, sample{}, fmt.Sprintf("over %d cases", ran))
 	return nil
 }
