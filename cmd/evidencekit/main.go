@@ -55,7 +55,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	// The digest walks the whole catalogue, so it is computed only when it is asked for.
-	cobra.AddTemplateFunc("catalogue", func() string { return fmt.Sprintf("catalogue %d %s", laws.Version, laws.Digest()) })
+	cobra.AddTemplateFunc("catalogue", func() string { return fmt.Sprintf("catalogue %d %s", laws.Version(), laws.Digest()) })
 	root.SetVersionTemplate("evidencekit {{.Version}}\n{{catalogue}}\n")
 	addVerifierFlags(root)
 	verify := verifyEpisodeCommand()

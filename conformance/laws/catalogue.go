@@ -8,7 +8,7 @@ import (
 )
 
 // Version counts the releases that added cases. A team that pins one gets no later case.
-const Version = 1
+func Version() int { return 1 }
 
 // suite ties a family of laws to the part of an implementation that they judge.
 type suite struct {

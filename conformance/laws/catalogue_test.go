@@ -31,7 +31,7 @@ func TestIDsAreWellFormedAndUnique(t *testing.T) {
 			t.Errorf("%s lacks a rule, a reason, a level or cases", law.ID)
 		}
 		for _, c := range law.Cases {
-			claim(c.ID, caseName.MatchString(c.ID) && c.Since <= Version)
+			claim(c.ID, caseName.MatchString(c.ID) && c.Since <= Version())
 		}
 	}
 }
@@ -72,7 +72,7 @@ func TestReleasedCasesStay(t *testing.T) {
 	for _, line := range now {
 		switch {
 		case released[line]:
-		case newest == Version || !strings.HasPrefix(line, fmt.Sprint(Version, " ")):
+		case newest == Version() || !strings.HasPrefix(line, fmt.Sprint(Version(), " ")):
 			t.Errorf("%q is new, so it needs a Since and a Version of %d", line, newest+1)
 		case !*update:
 			t.Errorf("%q is not in %s; run this test with -update", line, path)

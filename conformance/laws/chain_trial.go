@@ -2,7 +2,6 @@ package laws
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,9 +26,9 @@ type chainTrial struct {
 }
 
 func newChainTrial(t *trial, job chainJob) *chainTrial {
-	// Every job is optional, but sealing alone would be called conformant on a handful of cases.
-	if c := t.impl.Chain; c.Verify == nil && c.VerifyCheckpoint == nil && c.Audit == nil && c.Regression == nil && c.Curate == nil && c.CurateEpisode == nil {
-		t.must(errors.New("suite chain needs a job that reads a chain, such as verify"))
+	// Sealing alone is a capability of its own, but its verdict rests on a handful of cases.
+	if c := t.impl.Chain; t.preflight && c.Verify == nil && c.VerifyCheckpoint == nil && c.Audit == nil && c.Regression == nil && c.Curate == nil && c.CurateEpisode == nil {
+		t.note("the chain has no job that reads it, so nothing shows that a broken one would be noticed")
 	}
 	return &chainTrial{trial: t, Maker: chains.Maker{Seed: t.seed}, job: job, log: t.path("chain", "log.jsonl"), kitSeals: t.impl.Chain.Append == nil}
 }

@@ -52,7 +52,7 @@ type Settings struct {
 
 // Defaults are the settings of a run with no config file and no flags.
 func Defaults() Settings {
-	return Settings{Impl: map[string]string{}, Catalogue: laws.Version, Timeout: laws.DefaultTimeout, Jobs: runtime.GOMAXPROCS(0)}
+	return Settings{Impl: map[string]string{}, Catalogue: laws.Version(), Timeout: laws.DefaultTimeout, Jobs: runtime.GOMAXPROCS(0)}
 }
 
 var allSuites = []string{string(laws.Verify), string(laws.Publish), string(laws.Chain), string(laws.API), string(laws.Packet)}
@@ -122,8 +122,8 @@ func (s Settings) validate() error {
 	switch {
 	case s.Level != "" && s.Level != string(laws.Core) && s.Level != string(laws.Hardened):
 		return fmt.Errorf("there is no level %q; there are core and hardened", s.Level)
-	case s.Catalogue < 1 || s.Catalogue > laws.Version:
-		return fmt.Errorf("there is no catalogue %d; this kit's newest is %d", s.Catalogue, laws.Version)
+	case s.Catalogue < 1 || s.Catalogue > laws.Version():
+		return fmt.Errorf("there is no catalogue %d; this kit's newest is %d", s.Catalogue, laws.Version())
 	case s.Jobs < 1:
 		return fmt.Errorf("jobs is %d; it must be at least 1", s.Jobs)
 	case s.Timeout < time.Millisecond:
