@@ -14,5 +14,5 @@ add_lines "$FLAGS"
 args+=(--)
 add_lines "$COMMAND"
 
-go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/evidencekit" ./cmd/evidencekit
+CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/evidencekit" ./cmd/evidencekit
 exec "$RUNNER_TEMP/evidencekit" "${args[@]}"

@@ -67,7 +67,8 @@ func (o *certifyOptions) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	defer target.Stop()
-	if target.Builtin && cmd.ArgsLenAtDash() >= 0 {
+	// An empty variable or an emptied file must not turn into a pass for the kit's own reference.
+	if target.Builtin && (cmd.ArgsLenAtDash() >= 0 || settings.Configured()) {
 		return errors.New("no command follows --, and no config file names an implementation")
 	}
 	run, err := certify.NewRun(settings, target)

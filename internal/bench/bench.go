@@ -70,8 +70,11 @@ func (b *Bench) oneSmall(ctx context.Context) (err error) {
 	if b.small, err = b.build("small", 0, 0); err != nil {
 		return err
 	}
-	times, err := compare(ctx, 10*b.Runs, b.reference(ctx, b.small), b.other(ctx, b.small))
+	// Calls come back to back, as in a loop over bundles.
+	const calls = 10
+	times, err := compare(ctx, b.Runs, b.reference(ctx, b.small).repeated(calls), b.other(ctx, b.small).repeated(calls))
 	if err == nil {
+		times[0].time, times[1].time = times[0].time/calls, times[1].time/calls
 		b.print("One small bundle, whole process", times[0], times[1], "")
 	}
 	return err
@@ -128,12 +131,7 @@ func (b *Bench) kitCost(ctx context.Context) error {
 		argv = append(argv, "--law=ids.*")
 	}
 	calls := b.scaled(300)
-	times, err := compare(ctx, b.Runs, process(ctx, append(argv, "--", b.Reference)), func() (_ int64, err error) {
-		for i := 0; i < calls && err == nil; i++ {
-			_, err = b.reference(ctx, b.small)()
-		}
-		return 0, err
-	})
+	times, err := compare(ctx, b.Runs, process(ctx, append(argv, "--", b.Reference)), b.reference(ctx, b.small).repeated(calls))
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,18 @@ func (s sample) over(other sample) float64 { return s.time.Seconds() / other.tim
 // job is one run of something to time. A nil job is left out.
 type job func() (memory int64, err error)
 
+func (j job) repeated(times int) job {
+	if j == nil {
+		return nil
+	}
+	return func() (memory int64, err error) {
+		for i := 0; i < times && err == nil; i++ {
+			memory, err = j()
+		}
+		return memory, err
+	}
+}
+
 // compare runs the jobs in turn, so that a machine whose speed drifts treats them alike.
 // The first round warms the caches and does not count.
 func compare(ctx context.Context, rounds int, jobs ...job) ([]sample, error) {

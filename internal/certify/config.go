@@ -37,7 +37,7 @@ func ReadConfig(path string) (Settings, error) {
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
-	s.Dir = filepath.Dir(path)
+	s.Dir, s.configured = filepath.Dir(path), true
 	s.KnownFailures = from(s.Dir, s.KnownFailures)
 	return s, nil
 }

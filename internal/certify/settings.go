@@ -47,8 +47,12 @@ type Settings struct {
 	Packet PacketSettings `toml:"packet"`
 
 	// carried are the flags that a rerun of one case needs again.
-	carried []string
+	carried    []string
+	configured bool
 }
+
+// Configured reports whether a config file was read.
+func (s Settings) Configured() bool { return s.configured }
 
 // Defaults are the settings of a run with no config file and no flags.
 func Defaults() Settings {
