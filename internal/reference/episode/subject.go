@@ -46,22 +46,20 @@ func ReadSnapshot(snapshot canon.Object, safe func(string) (string, error)) ([]F
 		files = append(files, File{Path: clean(name), Digest: f.String(digest, "a file's digest"), Mode: 0o644})
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	index := make(map[string]*File, len(files))
-	for i := range files {
-		if index[files[i].Path] != nil {
+	for i := 1; i < len(files); i++ {
+		if files[i].Path == files[i-1].Path {
 			f.Failf("two entries of files are both %q", files[i].Path)
 		}
-		index[files[i].Path] = &files[i]
 	}
 	for _, name := range f.Strings(snapshot["binary_paths"], "binary_paths") {
-		if file := index[clean(name)]; file != nil {
+		if file := find(files, clean(name)); file != nil {
 			file.Binary = true
 		}
 	}
 	for name, value := range f.Object(snapshot["file_modes"], "file_modes") {
 		text := f.String(value, "a file's mode")
 		mode, err := strconv.ParseUint(text, 8, 12)
-		switch file := index[clean(name)]; {
+		switch file := find(files, clean(name)); {
 		case err != nil || len(text) != 4:
 			f.Failf("the mode of %q is %q, not four octal digits", name, text)
 		case file == nil:
@@ -77,20 +75,26 @@ func ReadSnapshot(snapshot canon.Object, safe func(string) (string, error)) ([]F
 
 // Find looks a file up by its normalised path.
 func (s *Subject) Find(path string) (File, bool) {
-	i, ok := slices.BinarySearchFunc(s.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
-	if !ok {
-		return File{}, false
+	if file := find(s.Files, path); file != nil {
+		return *file, true
 	}
-	return s.Files[i], true
+	return File{}, false
+}
+
+func find(files []File, path string) *File {
+	if i, ok := slices.BinarySearchFunc(files, path, func(f File, path string) int { return strings.Compare(f.Path, path) }); ok {
+		return &files[i]
+	}
+	return nil
 }
 
 // Read hands use the file's sealed content: as it is if binary, else as UTF-8 with LF line ends.
 func (s *Subject) Read(file File, use func(io.Reader) error) error {
-	return s.read(file, func(_ *tree.File, content io.Reader) error { return use(content) })
+	return s.read(s.Root.Open, file, func(_ *tree.File, content io.Reader) error { return use(content) })
 }
 
-func (s *Subject) read(file File, use func(*tree.File, io.Reader) error) error {
-	opened, err := s.Root.Open(s.Prefix + file.Path)
+func (s *Subject) read(open func(string) (*tree.File, error), file File, use func(*tree.File, io.Reader) error) error {
+	opened, err := open(s.Prefix + file.Path)
 	if err != nil {
 		return err
 	}

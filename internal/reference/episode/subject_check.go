@@ -40,8 +40,10 @@ func (s *Subject) Check(ctx context.Context) error {
 		}
 	}
 	work = func() {
+		cursor := tree.Cursor{Root: s.Root}
+		defer cursor.Close()
 		for i := int(next.Add(1)) - 1; i < len(s.Files); i = int(next.Add(1)) - 1 {
-			err := s.read(s.Files[i], func(opened *tree.File, content io.Reader) error {
+			err := s.read(cursor.Open, s.Files[i], func(opened *tree.File, content io.Reader) error {
 				if opened.Size > smallFile || len(s.Files) > fewFiles {
 					spread.Do(addWorkers)
 				}

@@ -25,6 +25,14 @@ func Open(dir string) (*Root, error) {
 	return &Root{dir: dir, fd: fd}, nil
 }
 
+func (r *Root) sub(name string) (*Root, error) {
+	fd, err := openat(r.fd, name, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	if err != nil {
+		return nil, err
+	}
+	return &Root{dir: r.dir + "/" + name, fd: fd}, nil
+}
+
 // Close releases the directory.
 func (r *Root) Close() error { return unix.Close(r.fd) }
 

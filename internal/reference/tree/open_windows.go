@@ -20,6 +20,14 @@ func Open(dir string) (*Root, error) {
 	return &Root{dir: dir, root: root}, nil
 }
 
+func (r *Root) sub(name string) (*Root, error) {
+	root, err := r.root.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Root{dir: r.dir + "/" + name, root: root}, nil
+}
+
 // Close releases the directory.
 func (r *Root) Close() error { return r.root.Close() }
 

@@ -37,6 +37,8 @@ type Bundle struct {
 	// Episode gathers what the receipt is derived from.
 	Episode episode.Episode
 	Derived canon.Object
+
+	snapshotID func() string
 }
 
 func (b *Bundle) close() {

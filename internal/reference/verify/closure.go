@@ -2,12 +2,20 @@ package verify
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/evidencekit/evidencekit/internal/canon"
 	"github.com/evidencekit/evidencekit/internal/reference/episode"
 )
 
+// manyNodes is the size of a tree from which its snapshot is worth hashing on another core meanwhile.
+const manyNodes = 1000
+
 func readShapes(b *Bundle) (err error) {
+	b.snapshotID = sync.OnceValue(func() string { return b.Encode.RecordID(canon.Snapshot, b.Snapshot) })
+	if len(b.Nodes) > manyNodes {
+		go b.snapshotID()
+	}
 	if b.Episode.Plan, err = episode.ReadPlan(b.Task, b.Reward); err != nil {
 		return err
 	}
@@ -46,7 +54,11 @@ func checkSignalIDs(b *Bundle) error {
 // identify computes a record's id, which must be the one that it declares, if
 // it declares one, and the one that the receipt gives under the keys.
 func (b *Bundle) identify(member string, kind canon.Kind, record canon.Object, into *string, keys ...string) error {
-	*into = b.Encode.RecordID(kind, record)
+	if kind == canon.Snapshot {
+		*into = b.snapshotID()
+	} else {
+		*into = b.Encode.RecordID(kind, record)
+	}
 	if declared := record[kind.Key]; declared != nil && declared != *into {
 		return fmt.Errorf("%q declares the %s %s, but its content hashes to %s", b.Paths[member], kind.Key, episode.Show(declared), *into)
 	}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -78,6 +79,17 @@ func TestTheFirstBadFileIsNamedWhateverTheWorkers(t *testing.T) {
 	for range 20 {
 		gomega.NewWithT(t).Expect(reportOn(t, dir).Checks["closure"].Detail).To(gomega.HavePrefix(`"subject/q/f" hashes to`))
 	}
+}
+
+func TestALargeSubjectTakesThePathsForManyFiles(t *testing.T) {
+	files := map[string]string{}
+	for i := range manyNodes {
+		files[fmt.Sprintf("%d/%d", i%20, i)] = fmt.Sprint(i)
+	}
+	g, dir := gomega.NewWithT(t), build(t, fixtures.Episode().Subject(files).Mode("7/7", 0o600))
+	g.Expect(reportOn(t, dir)).To(matchers.BeClosedReport())
+	g.Expect(os.WriteFile(filepath.Join(dir, "subject/9/989"), nil, 0o644)).To(gomega.Succeed())
+	g.Expect(reportOn(t, dir).Checks["closure"].Detail).To(gomega.HavePrefix(`"subject/9/989" hashes to`))
 }
 
 func TestInteropScenarios(t *testing.T) {
