@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mattn/go-shellwords"
 	"github.com/onsi/ginkgo/v2"
 	"github.com/spf13/pflag"
 
 	"github.com/evidencekit/evidencekit/conformance/adapter"
+	"github.com/evidencekit/evidencekit/internal/argv"
 	"github.com/evidencekit/evidencekit/internal/certify"
 	"github.com/evidencekit/evidencekit/internal/reference/builtin"
 )
@@ -41,11 +41,11 @@ func TestConformance(t *testing.T) {
 }
 
 func prepare(t *testing.T) (*certify.Run, error) {
-	argv, err := shellwords.Parse(*command)
-	if err != nil {
+	words, err := argv.Split(*command)
+	if err != nil && *command != "" {
 		return nil, fmt.Errorf("-command: %w", err)
 	}
-	settings, err := flags.Settings(moduleRoot, argv)
+	settings, err := flags.Settings(moduleRoot, words)
 	if err != nil {
 		return nil, err
 	}

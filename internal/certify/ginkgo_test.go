@@ -24,14 +24,15 @@ func TestTheGinkgoSuite(t *testing.T) {
 		passes bool
 		prints string
 	}{
-		"a broken law":         {"", []string{closesAll, bindings}, false, `Rerun +evidencekit certify .*--law task.bindings/other-reward .*-- sh -c 'exit 0'`},
-		"known failures":       {"\uFEFFtask.*\r\n", []string{closesAll, bindings}, true, `1 Passed \| 0 Failed \| 0 Pending \| 6 Skipped`},
-		"an entry that passes": {"task.bindings/other-reward", []string{bindings}, false, "passes now"},
-		"an unknown entry":     {"task.bindigns", []string{bindings}, false, "matches no case"},
-		"a failed preflight":   {"*", []string{"-command=false", "-ginkgo.label-filter=law:tree.exact"}, false, `0 Passed \| 1 Failed`},
-		"no such command":      {"", []string{"-command=./absent"}, false, `(?s)did not start.*0 Passed \| 1 Failed`},
-		"an empty filter":      {"", []string{"-ginkgo.label-filter=law:nonsense"}, false, "no specs ran"},
-		"a relative command":   {"", []string{"-command=test -f go.mod -a -d {dir}", "-law=honest.closes"}, true, "0 Failed"},
+		"a broken law":          {"", []string{closesAll, bindings}, false, `Rerun +evidencekit certify .*--law task.bindings/other-reward .*-- sh -c 'exit 0'`},
+		"known failures":        {"\uFEFFtask.*\r\n", []string{closesAll, bindings}, true, `1 Passed \| 0 Failed \| 0 Pending \| 6 Skipped`},
+		"an entry that passes":  {"task.bindings/other-reward", []string{bindings}, false, "passes now"},
+		"an unknown entry":      {"task.bindigns", []string{bindings}, false, "matches no case"},
+		"a failed preflight":    {"*", []string{"-command=false", "-ginkgo.label-filter=law:tree.exact"}, false, `0 Passed \| 1 Failed`},
+		"no such command":       {"", []string{"-command=./absent"}, false, `(?s)did not start.*0 Passed \| 1 Failed`},
+		"a pipe in the command": {"", []string{"-command=true | false"}, false, "no shell runs it"},
+		"an empty filter":       {"", []string{"-ginkgo.label-filter=law:nonsense"}, false, "no specs ran"},
+		"a relative command":    {"", []string{"-command=test -f go.mod -a -d {dir}", "-law=honest.closes"}, true, "0 Failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, known := gomega.NewWithT(t), filepath.Join(t.TempDir(), "known.txt")
