@@ -17,7 +17,8 @@ func checkFinding(b *Bundle) (err error) {
 	if b.Finding, err = b.readObject(path); err != nil {
 		return err
 	}
-	return b.identify("finding", canon.Finding, b.Finding, &b.Episode.FindingID, "outputs", "finding_id")
+	b.Episode.FindingID = b.Encode.RecordID(canon.Finding, b.Finding)
+	return b.identifies("finding", canon.Finding, b.Finding, b.Episode.FindingID, "outputs", "finding_id")
 }
 
 func checkPatch(b *Bundle) error {

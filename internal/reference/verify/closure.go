@@ -51,18 +51,13 @@ func checkSignalIDs(b *Bundle) error {
 	return nil
 }
 
-// identify computes a record's id, which must be the one that it declares, if
+// identifies checks that a record's computed id is the one that it declares, if
 // it declares one, and the one that the receipt gives under the keys.
-func (b *Bundle) identify(member string, kind canon.Kind, record canon.Object, into *string, keys ...string) error {
-	if kind == canon.Snapshot {
-		*into = b.snapshotID()
-	} else {
-		*into = b.Encode.RecordID(kind, record)
+func (b *Bundle) identifies(member string, kind canon.Kind, record canon.Object, id string, keys ...string) error {
+	if declared := record[kind.Key]; declared != nil && declared != id {
+		return fmt.Errorf("%q declares the %s %s, but its content hashes to %s", b.Paths[member], kind.Key, episode.Show(declared), id)
 	}
-	if declared := record[kind.Key]; declared != nil && declared != *into {
-		return fmt.Errorf("%q declares the %s %s, but its content hashes to %s", b.Paths[member], kind.Key, episode.Show(declared), *into)
-	}
-	return b.inReceipt(member, *into, keys...)
+	return b.inReceipt(member, id, keys...)
 }
 
 func (b *Bundle) inReceipt(member, id string, keys ...string) error {
@@ -77,19 +72,23 @@ func (b *Bundle) inReceipt(member, id string, keys ...string) error {
 }
 
 func checkSnapshotID(b *Bundle) error {
-	return b.identify("snapshot", canon.Snapshot, b.Snapshot, &b.Episode.SnapshotID, "subject", "snapshot_id")
+	b.Episode.SnapshotID = b.snapshotID()
+	return b.identifies("snapshot", canon.Snapshot, b.Snapshot, b.Episode.SnapshotID, "subject", "snapshot_id")
 }
 
 func checkRewardID(b *Bundle) error {
-	return b.identify("reward", canon.Reward, b.Reward, &b.Episode.RewardID, "reward_id")
+	b.Episode.RewardID = b.Encode.RecordID(canon.Reward, b.Reward)
+	return b.identifies("reward", canon.Reward, b.Reward, b.Episode.RewardID, "reward_id")
 }
 
 func checkTaskID(b *Bundle) error {
-	return b.identify("task", canon.Task, b.Task, &b.Episode.TaskID, "task_id")
+	b.Episode.TaskID = b.Encode.RecordID(canon.Task, b.Task)
+	return b.identifies("task", canon.Task, b.Task, b.Episode.TaskID, "task_id")
 }
 
 func checkTraceID(b *Bundle) error {
-	return b.identify("trace", canon.Trace, b.Trace, &b.Episode.TraceID, "trace_id")
+	b.Episode.TraceID = b.Encode.RecordID(canon.Trace, b.Trace)
+	return b.identifies("trace", canon.Trace, b.Trace, b.Episode.TraceID, "trace_id")
 }
 
 func checkRewardBinding(b *Bundle) error {
